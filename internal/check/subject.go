@@ -1,0 +1,61 @@
+package check
+
+import (
+	"sync"
+
+	"holdfast/internal/record"
+)
+
+// Subject is what one check sees of one sample.
+type Subject struct {
+	Case   *record.Case
+	Sample *record.Sample
+	Name   string       // the check's name
+	Value  record.Value // the output, or the part of it at the check's `at`
+	Picked bool         // Value came from `at`
+	// Earlier holds the verdicts of the checks listed before this one.
+	Earlier []record.Verdict
+
+	sitting *sitting
+	timed   bool
+}
+
+// sitting is the state that the checks of one sample share.
+type sitting struct {
+	memo  sync.Map
+	mu    sync.Mutex
+	calls []record.Call
+	level *int
+}
+
+// Text is the value as text: a string as it is, anything else as JSON.
+func (s *Subject) Text() string { return s.Value.Text() }
+
+// Evidence is what the target reported, otherwise the case's.
+func (s *Subject) Evidence() []record.Evidence {
+	if s.Sample.Evidence != nil {
+		return s.Sample.Evidence
+	}
+	return s.Case.Evidence
+}
+
+// LatencyMS returns the sample's latency, or nil, and marks the verdict as one that replay must carry over.
+func (s *Subject) LatencyMS() *float64 {
+	s.timed = true
+	return s.Sample.LatencyMS
+}
+
+// AddCall keeps a judge's call with the grade, so that it is costed and reaches the baseline.
+func (s *Subject) AddCall(call record.Call) {
+	s.sitting.mu.Lock()
+	defer s.sitting.mu.Unlock()
+	s.sitting.calls = append(s.sitting.calls, call)
+}
+
+// SetLevel places the sample on the quality ladder.
+func (s *Subject) SetLevel(level int) { s.sitting.level = &level }
+
+// Memo derives something from the sample, such as its parsed document, once for all its checks.
+func Memo[T any](s *Subject, key string, derive func() (T, error)) (T, error) {
+	return once(&s.sitting.memo, key, derive)
+}
