@@ -1,0 +1,260 @@
+package metric
+
+import (
+	"iter"
+	"maps"
+	"math"
+	"slices"
+
+	"holdfast/internal/record"
+)
+
+// Cell is one sample's value of one metric.
+type Cell struct {
+	Case, Repeat int32   // places in the Frame
+	Value        float64 // NaN when it could not be measured
+}
+
+// Column is a metric that every sample has its own value of. Samples that it does not apply to have no cell.
+type Column struct {
+	Name  string
+	Check string // empty for a metric of the whole sample
+	Cells []Cell // in case order
+
+	Share  bool // runs from 0 to 1, and an unmeasured sample earns 0
+	Summed bool // reported as a total over cases, not as a mean
+	Strict bool // unknown as a whole when any sample's value is
+}
+
+// ByCase yields the cells of each case in turn.
+func (c *Column) ByCase() iter.Seq[[]Cell] {
+	return func(yield func([]Cell) bool) {
+		for rest := c.Cells; len(rest) > 0; {
+			size := 1
+			for size < len(rest) && rest[size].Case == rest[0].Case {
+				size++
+			}
+			if !yield(rest[:size]) {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+// Credit is what a cell adds to the metric, or NaN when it adds nothing.
+func (c *Column) Credit(cell Cell) float64 {
+	if c.Share && math.IsNaN(cell.Value) {
+		return 0
+	}
+	return cell.Value
+}
+
+// Unmeasured counts the samples that should have had a value.
+func (c *Column) Unmeasured() int {
+	count := 0
+	for _, cell := range c.Cells {
+		if math.IsNaN(cell.Value) {
+			count++
+		}
+	}
+	return count
+}
+
+// CaseMeans lists the mean of each case that has one.
+func (c *Column) CaseMeans() []float64 {
+	var means []float64
+	for cells := range c.ByCase() {
+		sum, count := 0.0, 0
+		for _, cell := range cells {
+			if value := c.Credit(cell); !math.IsNaN(value) {
+				sum, count = sum+value, count+1
+			}
+		}
+		if count > 0 {
+			means = append(means, sum/float64(count))
+		}
+	}
+	return means
+}
+
+// Value is the metric, in which every case weighs the same however many samples it has. It is NaN when unknown.
+func (c *Column) Value() float64 { return c.valueOf(c.CaseMeans()) }
+
+func (c *Column) valueOf(means []float64) float64 {
+	if len(means) == 0 || c.Strict && c.Unmeasured() > 0 {
+		return math.NaN()
+	}
+	sum := 0.0
+	for _, mean := range means {
+		sum += mean
+	}
+	if c.Summed {
+		return sum
+	}
+	return sum / float64(len(means))
+}
+
+// Columns lists every metric that samples have their own values of: the whole sample's first, then each check's.
+func (f *Frame) Columns() []*Column {
+	columns := []*Column{
+		f.column(Column{Name: PassRate, Share: true}, func(s *record.Score) (float64, bool) { return passValue(s.Status), true }),
+		f.costColumn(),
+		f.column(Column{Name: Latency}, func(s *record.Score) (float64, bool) { return orNaN(s.LatencyMS), s.LatencyMS != nil }),
+	}
+	if f.anySample(func(s *record.Score) bool { return s.Level != nil }) {
+		columns = append(columns, f.column(Column{Name: Level}, levelValue))
+	}
+	for _, check := range f.checkColumns() {
+		columns = append(columns, check.list()...)
+	}
+	return columns
+}
+
+func (f *Frame) column(column Column, read func(*record.Score) (value float64, applies bool)) *Column {
+	for i, samples := range f.Samples {
+		for repeat, score := range samples {
+			if value, applies := read(score); applies {
+				if column.Cells == nil {
+					column.Cells = make([]Cell, 0, f.Size())
+				}
+				column.Cells = append(column.Cells, Cell{int32(i), int32(repeat), value})
+			}
+		}
+	}
+	return &column
+}
+
+func (f *Frame) anySample(test func(*record.Score) bool) bool {
+	return slices.ContainsFunc(f.Samples, func(samples []*record.Score) bool { return slices.ContainsFunc(samples, test) })
+}
+
+// costColumn is empty when no cost is known. Otherwise a sample that ran to its end without calling a model was free.
+func (f *Frame) costColumn() *Column {
+	priced := f.anySample(func(s *record.Score) bool { return s.Cost != nil })
+	return f.column(Column{Name: CostPerCase, Strict: true}, func(s *record.Score) (float64, bool) {
+		if s.Cost == nil && len(s.Models) == 0 {
+			return 0, priced && s.State == record.Done
+		}
+		return orNaN(s.Cost), priced
+	})
+}
+
+// levelValue gives a crash the lowest level: it delivered nothing.
+func levelValue(s *record.Score) (float64, bool) {
+	if s.Level != nil {
+		return float64(*s.Level), true
+	}
+	if s.State == record.Crashed || s.State == record.TimedOut {
+		return 0, true
+	}
+	return math.NaN(), s.Status == record.Unmeasured
+}
+
+func passValue(status record.Status) float64 {
+	switch status {
+	case record.Pass:
+		return 1
+	case record.Fail:
+		return 0
+	default:
+		return math.NaN()
+	}
+}
+
+func orNaN(value *float64) float64 {
+	if value == nil {
+		return math.NaN()
+	}
+	return *value
+}
+
+type checkColumns struct {
+	passRate, findings Column
+	own                map[string]*Column
+}
+
+func (f *Frame) checkColumns() []*checkColumns {
+	var ordered []*checkColumns
+	named := map[string]*checkColumns{}
+	for i, samples := range f.Samples {
+		for repeat, score := range samples {
+			for m := range score.Checks {
+				mark := &score.Checks[m]
+				check := named[mark.Name]
+				if check == nil {
+					check = &checkColumns{
+						passRate: Column{Name: mark.Name + "." + PassRate, Check: mark.Name, Share: true},
+						findings: Column{Name: mark.Name + "." + Findings, Check: mark.Name, Summed: true},
+						own:      map[string]*Column{},
+					}
+					named[mark.Name], ordered = check, append(ordered, check)
+				}
+				check.add(int32(i), int32(repeat), score, mark)
+			}
+		}
+	}
+	return ordered
+}
+
+func (c *checkColumns) add(place, repeat int32, score *record.Score, mark *record.CheckMark) {
+	if mark.Status == record.Skipped {
+		return
+	}
+	passed, findings := passValue(mark.Status), float64(mark.Findings)
+	if mark.Status == record.Unmeasured && mark.Seen == 0 {
+		findings = math.NaN()
+	}
+	if score.State == record.Crashed || score.State == record.TimedOut {
+		passed = 0 // the system's own fault, so no later measurement could turn it into a pass
+	}
+	c.passRate.Cells = append(c.passRate.Cells, Cell{place, repeat, passed})
+	c.findings.Cells = append(c.findings.Cells, Cell{place, repeat, findings})
+	for name, value := range mark.Metrics {
+		column := c.own[name]
+		if column == nil {
+			column = &Column{Name: mark.Name + "." + name, Check: mark.Name, Share: hasWord(name, shareWords)}
+			c.own[name] = column
+		}
+		column.Share = column.Share && value >= 0 && value <= 1
+		column.Cells = append(column.Cells, Cell{place, repeat, value})
+	}
+}
+
+func (c *checkColumns) list() []*Column {
+	columns := []*Column{&c.passRate, &c.findings}
+	var blind []Cell
+	for _, cell := range c.findings.Cells {
+		if math.IsNaN(cell.Value) {
+			blind = append(blind, cell)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.own)) {
+		column := c.own[name]
+		column.Cells = withBlind(column.Cells, blind)
+		switch name {
+		case PassRate:
+			columns[0] = column
+		case Findings:
+			column.Summed, columns[1] = true, column
+		default:
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// withBlind adds the samples of which the check saw nothing, so that they do not leave its own metrics unnoticed.
+func withBlind(cells, blind []Cell) []Cell {
+	if len(blind) == 0 {
+		return cells
+	}
+	cells = append(cells, blind...)
+	slices.SortStableFunc(cells, func(a, b Cell) int {
+		if a.Case != b.Case {
+			return int(a.Case - b.Case)
+		}
+		return int(a.Repeat - b.Repeat)
+	})
+	return slices.CompactFunc(cells, func(a, b Cell) bool { return a.Case == b.Case && a.Repeat == b.Repeat })
+}

@@ -1,0 +1,72 @@
+package metric
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// The metrics of a whole sample. A check's metrics are named <check>.<metric>.
+const (
+	PassRate    = "pass_rate"
+	CostPerCase = "cost_per_case"
+	Latency     = "latency_ms"
+	Level       = "level"
+	Findings    = "findings" // only as <check>.findings
+)
+
+// Direction says which way a metric should move.
+type Direction string
+
+// The directions. That of a metric with an unfamiliar name is empty.
+const (
+	Higher Direction = "higher"
+	Lower  Direction = "lower"
+)
+
+// Sign is 1 when higher is better, -1 when lower is, and 0 when that is not known.
+func (d Direction) Sign() float64 {
+	switch d {
+	case Higher:
+		return 1
+	case Lower:
+		return -1
+	}
+	return 0
+}
+
+var (
+	shareWords  = []string{"accuracy", "precision", "recall", "f1", "ndcg", "mrr", "map"}
+	higherWords = []string{"pass", Level, "score", "agreement", "coverage", "traced"}
+	lowerWords  = []string{Findings, "cost", "latency", "misses", "errors", "error", "failures", "defects", "rank", "tokens", "untraced", "missing"}
+)
+
+func hasWord(name string, choices []string) bool {
+	own := name[strings.LastIndex(name, ".")+1:]
+	words := strings.FieldsFunc(strings.ToLower(own), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(choices, word) })
+}
+
+// Better tells from a metric's name which way is better.
+func Better(name string) Direction {
+	switch {
+	case hasWord(name, shareWords):
+		return Higher
+	case hasWord(name, lowerWords):
+		return Lower
+	case hasWord(name, higherWords):
+		return Higher
+	}
+	return ""
+}
+
+// Canonical expands the short names that people type for cost and latency.
+func Canonical(name string) string {
+	switch name {
+	case "cost":
+		return CostPerCase
+	case "latency":
+		return Latency
+	}
+	return name
+}
