@@ -1,0 +1,119 @@
+package document
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Table is a grid of cells. Every row has the same length.
+type Table struct {
+	Number     int    // from 1
+	Caption    string // a caption or short lead-in just above it, a sheet's name, or a JSONPath
+	HeaderRows int    // how many of Rows name the columns
+	Rows       [][]Cell
+
+	starts []int // where each row starts in Document.Text
+}
+
+// Cell is one cell of a table.
+type Cell struct {
+	Passage
+	// Merged marks a position that another cell covers. It repeats that cell's passage: read its figures only once.
+	Merged bool
+	Ref    string // "C5" in a workbook; the JSONPath in JSON
+	Exact  string // a workbook's stored number, when the cell shows it rounded or formatted: 0.0617 for "6.2%"
+	Source int    // as Block.Source, for the cell's first paragraph
+}
+
+// ColumnName joins what the header rows say of a column.
+func (t *Table) ColumnName(column int) string {
+	var parts []string
+	for _, row := range t.Rows[:t.HeaderRows] {
+		if text := row[column].Text; text != "" && !slices.Contains(parts, text) {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// RowName is the first cell of a row that has anything in it.
+func (t *Table) RowName(row int) string {
+	for _, cell := range t.Rows[row] {
+		if cell.Text != "" {
+			return cell.Text
+		}
+	}
+	return ""
+}
+
+// square pads the rows to one length.
+func (t *Table) square() {
+	width := 0
+	for _, row := range t.Rows {
+		width = max(width, len(row))
+	}
+	for i, row := range t.Rows {
+		for len(row) < width {
+			row = append(row, Cell{})
+		}
+		t.Rows[i] = row
+	}
+}
+
+const maxHeaderRows = 5
+
+// extendHeader takes in the further header rows that reports stack above their columns, such as a row of years under
+// "Year ended 30 June". Such a row holds no amounts, and stands above rows that do.
+func (t *Table) extendHeader() {
+	firstAmounts := slices.IndexFunc(t.Rows[:min(len(t.Rows), 2*maxHeaderRows)], holdsAmounts)
+	for row := t.HeaderRows; row < min(firstAmounts, maxHeaderRows); row++ {
+		if namesColumns(t.Rows[row], t.Rows[firstAmounts]) {
+			t.HeaderRows = row + 1
+		}
+	}
+}
+
+// namesColumns reports whether a row has a label above a column of amounts, as opposed to heading a group of rows or
+// holding values that are missing.
+func namesColumns(row, amounts []Cell) bool {
+	for i := 1; i < len(row); i++ {
+		if !row[i].Merged && isAmount(amounts[i].Text) && isLabel(row[i].Text) {
+			return true
+		}
+	}
+	return false
+}
+
+func isLabel(text string) bool {
+	if slices.Contains([]string{"n/a", "na", "nil", "none", "tbc", "tbd", "null"}, strings.ToLower(text)) || strings.HasPrefix(text, "[") {
+		return false
+	}
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+func holdsAmounts(row []Cell) bool {
+	return len(row) > 1 && slices.ContainsFunc(row[1:], func(cell Cell) bool { return isAmount(cell.Text) })
+}
+
+// isAmount reports whether a cell is mostly a number, and neither a year nor a scale such as "$'000".
+func isAmount(text string) bool {
+	digits := make([]byte, 0, 24)
+	letters := 0
+	for _, r := range text {
+		switch {
+		case r >= '0' && r <= '9':
+			digits = append(digits, byte(r))
+		case unicode.IsLetter(r):
+			letters++
+		}
+	}
+	if len(digits) == 0 || letters > 3 || string(digits) == "000" || unicode.IsLetter([]rune(text)[0]) && letters < 3 {
+		return false
+	}
+	startsWithYear := len(digits) >= 4 && (string(digits[:2]) == "19" || string(digits[:2]) == "20")
+	if startsWithYear && !strings.ContainsAny(text, ",.$£€%") && (len(digits) == 4 || strings.ContainsAny(text, "/-–(")) {
+		return false
+	}
+	return letters == 0 || strings.ContainsAny(text, "$£€.") || !strings.Contains(text, "20")
+}
