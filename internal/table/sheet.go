@@ -91,7 +91,7 @@ func (r *sheetReader) addCell(row *line, element xml.StartElement) error {
 	}
 	text := content.text
 	switch {
-	case content.formula && text == "" && kind != "str":
+	case content.formula && text == "" && (kind != "str" || !content.valued):
 		return r.fault(row.number, "the formula in %s has no saved value: open the workbook in a spreadsheet and save it", reference)
 	case kind == "e":
 		return r.fault(row.number, "%s holds the error %s: mend or clear the cell", reference, text)
@@ -168,6 +168,7 @@ func (r *sheetReader) timeText(days float64, format string) string {
 type content struct {
 	text    string
 	formula bool
+	valued  bool
 }
 
 // readContent joins the value or the runs of text in a cell or a shared string, without phonetic guides.
@@ -183,7 +184,7 @@ func readContent(decoder *xml.Decoder, until string) (content, error) {
 		case xml.StartElement:
 			name := element.Name.Local
 			inText, inGuide = name == "t" || name == "v", inGuide || name == "rPh"
-			found.formula = found.formula || name == "f"
+			found.formula, found.valued = found.formula || name == "f", found.valued || inText
 		case xml.CharData:
 			if inText && !inGuide {
 				text = append(text, element...)
