@@ -1,0 +1,33 @@
+package figure
+
+import "strings"
+
+// stopWords say nothing about which quantity is meant.
+const stopWords = `a an the and or but nor of in on at to for from by with within without into onto as is are was were be
+	been being am has have had having do does did will would shall should can could may might must it its this that these
+	those there their they them he she his her him we our us you your i my me who whom whose which what when where why how
+	than then so such also only just not no if each per both either all any some more most less least over under about
+	around approximately roughly nearly almost up out off while whereas during between through across after before since
+	until s t vs versus compared respectively however very well due including`
+
+// stem reduces a word's inflections to one form. It need not be a word.
+func stem(word string) string {
+	if strings.ContainsAny(word, "ﬁﬂ") {
+		word = strings.NewReplacer("ﬁ", "fi", "ﬂ", "fl").Replace(word)
+	}
+	n := len(word)
+	switch {
+	case n > 4 && strings.HasSuffix(word, "ies"):
+		return word[:n-3] + "y"
+	case n > 5 && strings.HasSuffix(word, "ing"):
+		word = word[:n-3]
+	case n > 4 && strings.HasSuffix(word, "ed"):
+		word = word[:n-2]
+	case n > 3 && word[n-1] == 's' && word[n-2] != 's':
+		word = word[:n-1]
+	}
+	if len(word) > 3 {
+		return strings.TrimSuffix(word, "e")
+	}
+	return word
+}
