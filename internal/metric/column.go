@@ -140,12 +140,32 @@ func (f *Frame) costColumn() *Column {
 	})
 }
 
+// CostPerSample is what one more sample would cost, with its judges and simulated user. It is NaN when unknown.
+func (f *Frame) CostPerSample() float64 {
+	others := 0.0
+	for _, samples := range f.Samples {
+		for _, score := range samples {
+			for _, cost := range []*float64{score.JudgeCost, score.UserCost} {
+				if cost != nil {
+					others += *cost
+				}
+			}
+		}
+	}
+	return f.costColumn().Value() + others/float64(f.Size())
+}
+
+// TargetFailed reports whether the system itself is why the sample's checks saw nothing.
+func TargetFailed(s *record.Score) bool {
+	return s.State == record.Crashed || s.State == record.TimedOut
+}
+
 // levelValue gives a crash the lowest level: it delivered nothing.
 func levelValue(s *record.Score) (float64, bool) {
 	if s.Level != nil {
 		return float64(*s.Level), true
 	}
-	if s.State == record.Crashed || s.State == record.TimedOut {
+	if TargetFailed(s) {
 		return 0, true
 	}
 	return math.NaN(), s.Status == record.Unmeasured
@@ -205,7 +225,7 @@ func (c *checkColumns) add(place, repeat int32, score *record.Score, mark *recor
 	if mark.Status == record.Unmeasured && mark.Seen == 0 {
 		findings = math.NaN()
 	}
-	if score.State == record.Crashed || score.State == record.TimedOut {
+	if TargetFailed(score) {
 		passed = 0 // the system's own fault, so no later measurement could turn it into a pass
 	}
 	c.passRate.Cells = append(c.passRate.Cells, Cell{place, repeat, passed})
@@ -213,7 +233,7 @@ func (c *checkColumns) add(place, repeat int32, score *record.Score, mark *recor
 	for name, value := range mark.Metrics {
 		column := c.own[name]
 		if column == nil {
-			column = &Column{Name: mark.Name + "." + name, Check: mark.Name, Share: hasWord(name, shareWords)}
+			column = &Column{Name: mark.Name + "." + name, Check: mark.Name, Share: IsShare(name)}
 			c.own[name] = column
 		}
 		column.Share = column.Share && value >= 0 && value <= 1

@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,6 +24,14 @@ const (
 	Higher Direction = "higher"
 	Lower  Direction = "lower"
 )
+
+// UnmarshalText accepts the two directions.
+func (d *Direction) UnmarshalText(text []byte) error {
+	if *d = Direction(text); d.Sign() == 0 {
+		return fmt.Errorf("better is higher or lower, not %q", text)
+	}
+	return nil
+}
 
 // Sign is 1 when higher is better, -1 when lower is, and 0 when that is not known.
 func (d Direction) Sign() float64 {
@@ -47,10 +56,13 @@ func hasWord(name string, choices []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(choices, word) })
 }
 
+// IsShare tells from a metric's name whether it runs from 0 to 1, with 1 the best.
+func IsShare(name string) bool { return hasWord(name, shareWords) }
+
 // Better tells from a metric's name which way is better.
 func Better(name string) Direction {
 	switch {
-	case hasWord(name, shareWords):
+	case IsShare(name):
 		return Higher
 	case hasWord(name, lowerWords):
 		return Lower

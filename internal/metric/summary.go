@@ -96,23 +96,26 @@ func (s *Summary) addPassK(repeats int) {
 	for _, c := range s.Cases {
 		alike[[2]int{c.Pass, c.Total()}]++
 	}
-	all, none := make([]float64, repeats), make([]float64, repeats)
-	for _, key := range slices.SortedFunc(maps.Keys(alike), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) }) {
-		passes, samples := key[0], key[1]
-		allPass, nonePass := float64(alike[key]), float64(alike[key])
-		for k := range repeats {
-			allPass *= float64(max(0, passes-k)) / float64(samples-k)
-			nonePass *= float64(max(0, samples-passes-k)) / float64(samples-k)
-			all[k], none[k] = all[k]+allPass, none[k]+nonePass
+	kinds := slices.SortedFunc(maps.Keys(alike), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) })
+	for k := 1; k <= repeats; k++ {
+		all, some := 0.0, 0.0
+		for _, kind := range kinds {
+			passes, samples := kind[0], kind[1]
+			all += float64(alike[kind]) * AllOf(k, passes, samples)
+			some += float64(alike[kind]) * (1 - AllOf(k, samples-passes, samples))
 		}
+		s.set(fmt.Sprintf("pass^%d", k), stats.Known(all/float64(len(s.Cases))))
+		s.set(fmt.Sprintf("pass@%d", k), stats.Known(some/float64(len(s.Cases))))
 	}
-	cases := float64(len(s.Cases))
-	for k := range repeats {
-		s.set(fmt.Sprintf("pass^%d", k+1), stats.Known(all[k]/cases))
+}
+
+// AllOf is the chance that k samples, picked from those taken, are all among the marked ones.
+func AllOf(k, marked, samples int) float64 {
+	chance := 1.0
+	for i := 0; i < k && chance > 0; i++ {
+		chance *= float64(marked-i) / float64(samples-i)
 	}
-	for k := range repeats {
-		s.set(fmt.Sprintf("pass@%d", k+1), stats.Known((cases-none[k])/cases))
-	}
+	return chance
 }
 
 // addCosts adds what the whole set cost, by who spent it.

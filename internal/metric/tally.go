@@ -25,6 +25,15 @@ func (t *Tally) Add(status record.Status) {
 	}
 }
 
+// TallyOf counts samples by their status.
+func TallyOf(samples []*record.Score) Tally {
+	var tally Tally
+	for _, score := range samples {
+		tally.Add(score.Status)
+	}
+	return tally
+}
+
 // Total is the number of results.
 func (t Tally) Total() int { return t.Pass + t.Fail + t.Unmeasured }
 

@@ -15,8 +15,10 @@ func (i Interval) Contains(value float64) bool { return i[0] <= value && value <
 // Scale multiplies both bounds by a positive factor.
 func (i Interval) Scale(factor float64) Interval { return Interval{i[0] * factor, i[1] * factor} }
 
-// NormalTail is the chance that a standard normal value is at least z.
-func NormalTail(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
+// NormalTails is the chance that a standard normal value is at most z, and at least z.
+func NormalTails(z float64) Tails {
+	return Tails{Lower: max(smallestP, math.Erfc(-z/math.Sqrt2)/2), Upper: max(smallestP, math.Erfc(z/math.Sqrt2)/2)}
+}
 
 // NormalQuantile is the z that a standard normal value stays under with chance p.
 func NormalQuantile(p float64) float64 { return math.Sqrt2 * math.Erfinv(2*p-1) }

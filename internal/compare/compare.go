@@ -1,0 +1,203 @@
+// Package compare says whether one set of graded samples differs from another beyond noise. It does no I/O.
+package compare
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"holdfast/internal/metric"
+	"holdfast/internal/record"
+)
+
+// Side is one side of a comparison.
+type Side struct {
+	Name    string   `json:"name"` // as the user wrote it
+	Runs    []string `json:"runs"`
+	Samples int      `json:"samples"` // that every shared case has; set by Compare
+
+	Frame   *metric.Frame `json:"-"`
+	Version Version       `json:"-"`
+}
+
+// Result is everything that a comparison found.
+type Result struct {
+	Verdict   Verdict `json:"verdict"`
+	Direction string  `json:"direction"`
+	Metric    string  `json:"metric"` // the primary one, which is first in Metrics
+	Level     float64 `json:"level"`
+	Rubric    string  `json:"rubric"`
+	A         Side    `json:"a"`
+	B         Side    `json:"b"`
+
+	Differs     []string     `json:"differs"`
+	Differences []Difference `json:"differences"`
+	DidNothing  bool         `json:"did_nothing"` // the code or settings differ, but nothing that the model was given does
+
+	Cases int      `json:"cases"` // shared
+	OnlyA []string `json:"only_a"`
+	OnlyB []string `json:"only_b"`
+
+	Metrics  []*Metric        `json:"metrics"`
+	Settle   *Settle          `json:"settle"`
+	Vetoes   []Move           `json:"vetoes"` // safeguard cases that got worse
+	Moved    []Move           `json:"moved"`  // worst first
+	Buckets  []Group          `json:"buckets"`
+	Tags     []Group          `json:"tags"`
+	Sections []record.Section `json:"sections"`
+	Unmoved  []string         `json:"unmoved"` // metrics that are the same in five versions
+	Warnings []string         `json:"warnings"`
+}
+
+// Settle is what it would take to turn the primary metric's direction into a result.
+type Settle struct {
+	Samples int      `json:"samples"` // of each case, on each side
+	More    int      `json:"more"`    // samples still to draw, in all
+	Cost    *float64 `json:"cost"`
+}
+
+// Group is the primary metric over one bucket or tag.
+type Group struct {
+	Name   string  `json:"name"`
+	Metric *Metric `json:"metric"`
+}
+
+// Primary is the metric that decides the verdict.
+func (r *Result) Primary() *Metric { return r.Metrics[0] }
+
+// Compare tests B against A. The primary metric, pass_rate if none is named, is judged by the rule and gives the verdict.
+func Compare(a, b Side, primary string, rule Rule) (*Result, error) {
+	pair := NewPair(a.Frame, b.Frame)
+	if len(pair.B.Cases) == 0 {
+		return nil, errors.New(a.Name + " and " + b.Name + " share no case: see what each ran with holdfast show RUN")
+	}
+	first, err := pair.Test(cmp.Or(primary, metric.PassRate), rule)
+	if err != nil {
+		return nil, err
+	}
+	if first.Better == "" {
+		return nil, fmt.Errorf("the name %s does not say which way is better: add --better higher or --better lower", first.Name)
+	}
+	a.Samples, b.Samples = pair.A.Repeats(), pair.B.Repeats()
+	r := &Result{
+		Verdict: first.Verdict, Direction: first.Direction, Metric: first.Name, Level: rule.level(), A: a, B: b,
+		Cases: len(pair.B.Cases), OnlyA: pair.OnlyA, OnlyB: pair.OnlyB,
+		Metrics: slices.Concat([]*Metric{first}, pair.passK(), pair.secondary(first.Name)),
+		Settle:  pair.settle(first), Moved: pair.moved(first), Sections: pair.sections(),
+	}
+	rule.Better = first.Better
+	r.Buckets, r.Tags = pair.groups(first.Name, rule)
+	r.applyVeto(pair)
+	r.explain(pair)
+	r.warn()
+	return r, nil
+}
+
+func (p *Pair) secondary(primary string) []*Metric {
+	var metrics []*Metric
+	for _, name := range p.Names() {
+		if name == primary {
+			continue
+		}
+		if m, err := p.Test(name, Rule{}); err == nil {
+			metrics = append(metrics, m)
+		}
+	}
+	correct(metrics, Rule{})
+	return metrics
+}
+
+func (p *Pair) sections() []record.Section {
+	var sections []record.Section
+	for _, check := range p.checks()[1] {
+		if pool := p.pool(check.Name); pool != nil {
+			if section := pool.moved(); section.Title != "" {
+				sections = append(sections, section)
+			}
+		}
+	}
+	return sections
+}
+
+func (p *Pair) groups(name string, rule Rule) (buckets, tags []Group) {
+	type key struct {
+		isTag bool
+		name  string
+	}
+	var order []key
+	parts := map[key]*Pair{}
+	for i, c := range p.B.Cases {
+		for place, label := range append([]string{c.Bucket}, c.Tags...) {
+			k := key{place > 0, label}
+			if label == "" || place > 0 && slices.Index(c.Tags, label) != place-1 {
+				continue
+			}
+			if parts[k] == nil {
+				parts[k], order = emptyPair(p.B), append(order, k)
+			}
+			parts[k].add(c, p.A.Samples[i], p.B.Samples[i])
+		}
+	}
+	var family []*Metric
+	for _, k := range order {
+		parts[k].effort = 1 / float64(len(order))
+		m, err := parts[k].Test(name, rule)
+		if delete(parts, k); err != nil {
+			continue // none of the group's cases has the check
+		}
+		if family = append(family, m); k.isTag {
+			tags = append(tags, Group{k.name, m})
+		} else {
+			buckets = append(buckets, Group{k.name, m})
+		}
+	}
+	correct(family, rule)
+	return buckets, tags
+}
+
+func (p *Pair) settle(m *Metric) *Settle {
+	if m.SamplesNeeded == nil {
+		return nil
+	}
+	settle, cost := &Settle{Samples: *m.SamplesNeeded}, 0.0
+	for _, frame := range []*metric.Frame{p.A, p.B} {
+		more := 0
+		for _, samples := range frame.Samples {
+			more += max(0, settle.Samples-len(samples))
+		}
+		if settle.More += more; more > 0 {
+			cost += float64(more) * frame.CostPerSample()
+		}
+	}
+	if !math.IsNaN(cost) {
+		settle.Cost = &cost
+	}
+	return settle
+}
+
+func (r *Result) warn() {
+	for _, only := range []struct {
+		side  string
+		cases []string
+	}{{r.A.Name, r.OnlyA}, {r.B.Name, r.OnlyB}} {
+		if len(only.cases) > 0 {
+			r.Warnf("%s only in %s, and left out: %s", record.Count(len(only.cases), "case"), only.side, listOf(only.cases, 5))
+		}
+	}
+	for _, m := range r.Metrics {
+		if seen := m.LessSeen; seen != nil {
+			r.Warnf("%s fell, but less was seen (%d of %d items, down from %d of %d), so it is not counted as a gain",
+				m.Name, seen.B[0], seen.B[1], seen.A[0], seen.A[1])
+		}
+	}
+	if blind := r.Primary().Unmeasured; blind > 0 && r.Verdict != Unmeasured {
+		r.Warnf("%s could not be measured; no result of theirs would change the verdict", record.Count(blind, "sample"))
+	}
+}
+
+// Warnf adds a warning.
+func (r *Result) Warnf(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,188 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"holdfast/internal/metric"
+	"holdfast/internal/record"
+	"holdfast/internal/spec"
+	"holdfast/internal/stats"
+)
+
+// Pair is two sets of graded samples, lined up on the cases that they share.
+type Pair struct {
+	A, B         *metric.Frame
+	OnlyA, OnlyB []string
+
+	effort  float64 // the share of the usual work that a test of whole-set metrics may take
+	series  []*series
+	pools   map[string]*pooled
+	tallies [2][]metric.CheckTally
+}
+
+// NewPair lines up two frames, in B's order.
+func NewPair(a, b *metric.Frame) *Pair {
+	pair := emptyPair(b)
+	inA := make(map[string]int, len(a.Cases))
+	for i, c := range a.Cases {
+		inA[c.ID] = i
+	}
+	for i, c := range b.Cases {
+		if place, shared := inA[c.ID]; shared {
+			pair.add(c, a.Samples[place], b.Samples[i])
+			delete(inA, c.ID)
+		} else {
+			pair.OnlyB = append(pair.OnlyB, c.ID)
+		}
+	}
+	for _, c := range a.Cases {
+		if _, left := inA[c.ID]; left {
+			pair.OnlyA = append(pair.OnlyA, c.ID)
+		}
+	}
+	return pair
+}
+
+func emptyPair(like *metric.Frame) *Pair {
+	return &Pair{A: &metric.Frame{Pools: like.Pools}, B: &metric.Frame{Pools: like.Pools}, effort: 1}
+}
+
+func (p *Pair) add(c *record.Case, a, b []*record.Score) {
+	p.A.Cases, p.A.Samples = append(p.A.Cases, c), append(p.A.Samples, a)
+	p.B.Cases, p.B.Samples = p.A.Cases, append(p.B.Samples, b)
+}
+
+// Where returns the pair of the cases that keep accepts.
+func (p *Pair) Where(keep func(*record.Case) bool) *Pair {
+	return &Pair{A: p.A.Where(keep), B: p.B.Where(keep), effort: p.effort}
+}
+
+// Names lists the metrics that can be tested.
+func (p *Pair) Names() []string {
+	var names []string
+	for _, s := range p.allSeries() {
+		names = append(names, s.Name)
+	}
+	for _, check := range p.checks()[1] {
+		if pool := p.pool(check.Name); pool != nil {
+			names = append(names, slices.DeleteFunc(pool.names(), func(name string) bool { return slices.Contains(names, name) })...)
+		}
+	}
+	return names
+}
+
+// Test compares one metric. It fails when neither side has a metric of that name.
+func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
+	name = metric.Canonical(name)
+	if rule.Better == "" {
+		rule.Better = metric.Better(name)
+	}
+	own, pool := p.seriesNamed(name), p.poolWith(name)
+	var m *Metric
+	switch {
+	case own != nil && (pool == nil || pool.agreesWith(own)):
+		m = own.measure()
+	case pool != nil:
+		m = pool.measure(name)
+	default:
+		return nil, fmt.Errorf("there is no metric %q to test: %s", name, spec.Suggest(name, p.Names()))
+	}
+	m.LessSeen = p.lessSeen(m, rule)
+	m.decide(rule, 1)
+	return m, nil
+}
+
+func (p *Pair) seriesNamed(name string) *series {
+	if i := slices.IndexFunc(p.allSeries(), func(s *series) bool { return s.Name == name }); i >= 0 {
+		return p.series[i]
+	}
+	return nil
+}
+
+func (p *Pair) allSeries() []*series {
+	if p.series != nil {
+		return p.series
+	}
+	named := map[string]*series{}
+	for side, frame := range []*metric.Frame{p.A, p.B} {
+		for _, column := range frame.Columns() {
+			s := named[column.Name]
+			if s == nil {
+				s = &series{Column: column, sides: [2]*metric.Column{{}, {}}, repeats: [2]int{p.A.Repeats(), p.B.Repeats()}}
+				named[column.Name], p.series = s, append(p.series, s)
+			}
+			s.sides[side] = column
+		}
+	}
+	return p.series
+}
+
+func (p *Pair) checks() [2][]metric.CheckTally {
+	if p.tallies[1] == nil {
+		p.tallies = [2][]metric.CheckTally{p.A.CheckTallies(), p.B.CheckTallies()}
+	}
+	return p.tallies
+}
+
+// Seen is how much of what there was to see a check saw, on each side.
+type Seen struct {
+	A [2]int `json:"a"` // seen, total
+	B [2]int `json:"b"`
+}
+
+// lessSeen is set when a check's count fell, but so did the share of items that it saw.
+func (p *Pair) lessSeen(m *Metric, rule Rule) *Seen {
+	if m.Check == "" || rule.Better != metric.Lower || m.Difference == nil || *m.Difference >= 0 {
+		return nil
+	}
+	var counts [2][2]int
+	for side, tallies := range p.checks() {
+		if i := slices.IndexFunc(tallies, func(t metric.CheckTally) bool { return t.Name == m.Check }); i >= 0 {
+			counts[side] = [2]int{tallies[i].Seen, tallies[i].Items}
+		}
+	}
+	a, b := counts[0], counts[1]
+	if b[0]*a[1] < a[0]*b[1] || a[0] > 0 && b[0] == 0 {
+		return &Seen{A: a, B: b}
+	}
+	return nil
+}
+
+// passK reports pass^k and pass@k at the largest k that both sides have, since more samples make "all pass" stricter.
+func (p *Pair) passK() []*Metric {
+	k := min(p.A.Repeats(), p.B.Repeats())
+	if k < 2 {
+		return nil
+	}
+	var all, some [2][]float64
+	for side, frame := range []*metric.Frame{p.A, p.B} {
+		for _, samples := range frame.Samples {
+			tally := metric.TallyOf(samples)
+			all[side] = append(all[side], metric.AllOf(k, tally.Pass, len(samples)))
+			some[side] = append(some[side], 1-metric.AllOf(k, len(samples)-tally.Pass, len(samples)))
+		}
+	}
+	return []*Metric{described(fmt.Sprintf("pass^%d", k), all), described(fmt.Sprintf("pass@%d", k), some)}
+}
+
+// described is a metric that is shown but not tested.
+func described(name string, byCase [2][]float64) *Metric {
+	differences := make([]float64, len(byCase[0]))
+	for i := range differences {
+		differences[i] = byCase[1][i] - byCase[0][i]
+	}
+	m := &Metric{Name: name, Better: metric.Higher, Share: true, Cases: len(differences), AcrossCases: stats.TInterval(differences)}
+	m.setValues(stats.Mean(byCase[0]), stats.Mean(byCase[1]))
+	m.setDirection()
+	return m
+}
+
+// snap removes rounding error, such as that of adding the same costs in another order, so that it is not tested as a move.
+func snap(value float64) float64 {
+	if math.Abs(value) > 1e3 {
+		return value
+	}
+	return math.Round(value*1e12) / 1e12
+}
