@@ -35,7 +35,7 @@ type Passage struct {
 // Kind is what a block is.
 type Kind uint8
 
-// The kinds of block. Those from Footnote on are notes, which stand outside the body.
+// The kinds of block. Those from Footnote to Footer are notes, which follow the body.
 const (
 	Paragraph Kind = iota
 	Heading
@@ -48,11 +48,13 @@ const (
 	Comment
 	Header
 	Footer
+	Contents // a line of a table of contents
 )
 
 func (k Kind) String() string {
 	return [...]string{
 		"paragraph", "heading", "list item", "code", "field", "table", "footnote", "endnote", "comment", "header", "footer",
+		"table of contents",
 	}[k]
 }
 
@@ -66,8 +68,7 @@ type Block struct {
 	Label   string // a list item's marker, a note's mark, a field's JSONPath or a comment's author
 	Anchor  Span   // what a note is attached to, when that is known
 	Table   *Table // for a Grid
-	// Source is the position of its paragraph among those of the file's own markup, from 1. Only docx has it.
-	Source int
+	Source  Span   // where it stands in a Word file's own markup
 }
 
 // Stated reports whether the document itself says this: the body and its footnotes, but no comment, header or footer.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 )
 
@@ -62,13 +63,22 @@ func (o *outline) addTable(table *Table, span Span) {
 	o.add(Block{Kind: Grid, Table: table, Passage: Passage{Span: span}})
 }
 
+// The parts whose text is lost when they are not read.
+const (
+	scannedPage      = "scanned page"
+	garbledPage      = "page whose font hides its text"
+	embeddedDocument = "embedded document"
+	uncalculatedCell = "formula with no saved result"
+)
+
 // unread lists a part that was not read, at the current place.
 func (o *outline) unread(what string) {
-	o.doc.Unread = append(o.doc.Unread, Unread{What: what, Place: o.here()})
-}
-
-func (o *outline) here() string {
-	return cmp.Or(o.doc.SectionPlace(len(o.doc.Sections)-1), "the opening")
+	place := cmp.Or(o.doc.SectionPlace(len(o.doc.Sections)-1), "the opening")
+	if o.page > 0 {
+		place = "page " + strconv.Itoa(o.page)
+	}
+	unseen := what == scannedPage || what == garbledPage || what == embeddedDocument || what == uncalculatedCell
+	o.doc.Unread = append(o.doc.Unread, Unread{what, place, unseen})
 }
 
 func (o *outline) finish(text string, bodyEnd int) *Document {

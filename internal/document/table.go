@@ -23,7 +23,9 @@ type Cell struct {
 	Merged bool
 	Ref    string // "C5" in a workbook; the JSONPath in JSON
 	Exact  string // a workbook's stored number, when the cell shows it rounded or formatted: 0.0617 for "6.2%"
-	Source int    // as Block.Source, for the cell's first paragraph
+	Source Span   // where it stands in a Word file's own markup
+
+	continuesAbove bool // when Merged: it is covered from above, and not from the left
 }
 
 // ColumnName joins what the header rows say of a column.
