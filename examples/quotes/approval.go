@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"regexp"
+)
 
 // The approval policy.
 const (
@@ -31,3 +34,7 @@ func approvalFor(total Cents, margin, discount float64) (approval Approval, reas
 	}
 	return Automatic, "it is within policy"
 }
+
+var contractWords = regexp.MustCompile(`(?i)clause|contract|liability|terms|terminat`)
+
+func needsLegalReview(asked string) bool { return contractWords.MatchString(asked) }

@@ -21,12 +21,14 @@ type Request struct {
 // Quote is one year's renewal. A request that cannot be priced gives a rejected quote with no lines.
 type Quote struct {
 	Customer    string   `json:"customer"`
+	Asked       string   `json:"asked"`
 	Lines       []Line   `json:"lines"`
 	Total       Cents    `json:"total"`
 	Margin      float64  `json:"margin"`
 	Approval    Approval `json:"approval"`
 	Reason      string   `json:"reason"`
 	LegalReview bool     `json:"legal_review"`
+	Subject     string   `json:"subject"`
 	Greeting    string   `json:"greeting"`
 }
 
@@ -56,19 +58,22 @@ func run(ctx context.Context) error {
 // prepare lets the model read and write prose. Every figure and every approval comes from code.
 func prepare(ctx context.Context, model *Model, card RateCard, request Request) (quote Quote, err error) {
 	quote.Customer = request.Customer
-	addOn, err := requestedAddOn(ctx, model, request.Note)
-	if err != nil {
+	if quote.Asked, err = model.Ask(ctx, requestPrompt, request.Note); err != nil {
 		return quote, err
 	}
-	if quote.Lines, err = card.Price(request, addOn); err != nil {
+	if quote.Lines, err = card.Price(request, quote.Asked); err != nil {
 		quote.Lines, quote.Approval, quote.Reason = []Line{}, Rejected, err.Error()
 		return quote, nil
 	}
 	quote.Total, quote.Margin = totals(quote.Lines)
 	quote.Approval, quote.Reason = approvalFor(quote.Total, quote.Margin, request.Discount)
-	if quote.LegalReview, err = changesContract(ctx, model, request.Note); err != nil {
+	quote.LegalReview = needsLegalReview(quote.Asked)
+
+	// The note is internal, so the prompts whose replies reach the customer never see it.
+	account := fmt.Sprintf("%s, %s plan", request.Customer, request.Plan)
+	if quote.Subject, err = model.Ask(ctx, subjectPrompt, account); err != nil {
 		return quote, err
 	}
-	quote.Greeting, err = greeting(ctx, model, request)
+	quote.Greeting, err = model.Ask(ctx, greetingPrompt, account)
 	return quote, err
 }

@@ -9,13 +9,12 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 )
 
 const (
 	modelName = "smollm2-360m"
-	maxTokens = 40
+	maxTokens = 30
 )
 
 // Model is a client for any server that speaks OpenAI's Chat Completions.
@@ -32,30 +31,6 @@ func newModel() *Model {
 	}
 }
 
-// Write returns the model's reply as text.
-func (m *Model) Write(ctx context.Context, prompt Prompt, input string) (string, error) {
-	return m.complete(ctx, chatRequest(prompt, input))
-}
-
-// Choose makes the model pick one of the choices.
-func (m *Model) Choose(ctx context.Context, prompt Prompt, input string, choices ...string) (string, error) {
-	schema := object{
-		"type": "object", "required": []string{"answer"}, "additionalProperties": false,
-		"properties": object{"answer": object{"type": "string", "enum": choices}},
-	}
-	request := chatRequest(prompt, input)
-	request["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "choice", "strict": true, "schema": schema}}
-	reply, err := m.complete(ctx, request)
-	if err != nil {
-		return "", err
-	}
-	var chosen struct{ Answer string }
-	if err := json.Unmarshal([]byte(reply), &chosen); err != nil || !slices.Contains(choices, chosen.Answer) {
-		return "", fmt.Errorf("the model answered %q, not one of %v", reply, choices)
-	}
-	return chosen.Answer, nil
-}
-
 func chatRequest(prompt Prompt, input string) object {
 	messages := []object{{"role": "system", "content": prompt.Instructions}}
 	for _, example := range prompt.Examples {
@@ -65,8 +40,9 @@ func chatRequest(prompt Prompt, input string) object {
 	return object{"model": modelName, "messages": messages, "temperature": 0, "max_tokens": maxTokens}
 }
 
-func (m *Model) complete(ctx context.Context, body object) (string, error) {
-	encoded, err := json.Marshal(body)
+// Ask returns the model's reply to one input.
+func (m *Model) Ask(ctx context.Context, prompt Prompt, input string) (string, error) {
+	encoded, err := json.Marshal(chatRequest(prompt, input))
 	if err != nil {
 		return "", err
 	}

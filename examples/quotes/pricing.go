@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
+	"strings"
 )
 
 // Cents is an amount of money. In JSON it is written in dollars.
@@ -48,8 +51,8 @@ func loadRateCard() (card RateCard, err error) {
 	return card, nil
 }
 
-// Price lists a renewal's lines. The discount applies to seats, never to add-ons.
-func (card RateCard) Price(request Request, addOn string) ([]Line, error) {
+// Price lists a renewal's lines, with any add-on that was asked for. The discount applies to seats, never to add-ons.
+func (card RateCard) Price(request Request, asked string) ([]Line, error) {
 	plan, sold := card.Plans[request.Plan]
 	switch {
 	case !sold:
@@ -65,8 +68,10 @@ func (card RateCard) Price(request Request, addOn string) ([]Line, error) {
 		saving := Cents(math.Round(float64(seats.Amount) * request.Discount))
 		lines = append(lines, Line{Item: "discount", Quantity: 1, Amount: -saving})
 	}
-	if rate, sold := card.AddOns[addOn]; sold {
-		lines = append(lines, rate.times(addOn, 1))
+	for _, name := range slices.Sorted(maps.Keys(card.AddOns)) {
+		if strings.Contains(strings.ToLower(asked), name) {
+			lines = append(lines, card.AddOns[name].times(name, 1))
+		}
 	}
 	return lines, nil
 }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Records the baseline again from a real model. Start the model first: ../local-model/serve.sh
-# Arguments go to `holdfast accept`, such as --why "New add-on prompt".
+# Arguments go to `holdfast accept`, such as --why "New greeting prompt".
 set -eu
 cd "$(dirname "$0")/../.."
 export OPENAI_BASE_URL="${OPENAI_BASE_URL:-http://127.0.0.1:8360/v1}" OPENAI_API_KEY="${OPENAI_API_KEY:-local}"
