@@ -1,0 +1,87 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"holdfast/internal/routing"
+	"holdfast/internal/spec"
+)
+
+func init() {
+	registerSection(spec.Key{
+		Name:    "labels",
+		Summary: "A router's classes, each with a name, domain, description and fallback type; or the file that lists them.",
+		Shapes:  []any{"", []any{}, map[string]any{}},
+	})
+}
+
+type labelEntry struct {
+	Name        string `json:"name"`
+	Domain      string `json:"domain"`
+	Description string `json:"description"`
+	Fallback    string `json:"fallback"`
+	// FallbackType is Fallback as a spreadsheet's heading would have it.
+	FallbackType string `json:"fallback_type"`
+}
+
+// routeNames gives the classes that are always available.
+type routeNames struct {
+	Clarify       []string `json:"clarify" doc:"The class, or classes, that ask the user a question. The default is clarify."`
+	Fallback      []string `json:"fallback" doc:"The class, or classes, that decline. The default is fallback."`
+	Informational []string `json:"informational" doc:"Other classes that need no place on the shortlist."`
+}
+
+func (n routeNames) catalog(env *Env) (routing.Catalog, error) {
+	return Shared(env, fmt.Sprintf("labels %q", n), func() (routing.Catalog, error) {
+		catalog, err := readLabels(env)
+		if err != nil {
+			return nil, err
+		}
+		assign := func(role routing.Role, names []string) {
+			if names == nil && role != routing.Informational {
+				names = []string{string(role)}
+			}
+			for _, name := range names {
+				label := catalog[name]
+				label.Role = role
+				catalog[name] = label
+			}
+		}
+		assign(routing.Clarify, n.Clarify)
+		assign(routing.Fallback, n.Fallback)
+		assign(routing.Informational, n.Informational)
+		return catalog, nil
+	})
+}
+
+func readLabels(env *Env) (routing.Catalog, error) {
+	entries, err := listing(env, env.Sections["labels"], []string{"name", "domain", "description", "fallback", "fallback_type"})
+	if err != nil {
+		return nil, err
+	}
+	catalog := routing.Catalog{}
+	for _, node := range entries {
+		var entry labelEntry
+		if err := node.Decode(&entry); err != nil {
+			return nil, err
+		}
+		label := routing.Label{
+			Name: strings.TrimSpace(entry.Name), Domain: strings.TrimSpace(entry.Domain), Description: entry.Description,
+			FallbackType: routing.TypeName(cmp.Or(entry.Fallback, entry.FallbackType)),
+		}
+		if label.Name == "" {
+			return nil, node.Errorf("each label needs a `name`")
+		} else if _, repeated := catalog[label.Name]; repeated {
+			return nil, node.Errorf("the label %q is listed twice", label.Name)
+		}
+		if label.FallbackType == "true" || label.FallbackType == "false" {
+			return nil, node.Errorf("fallback names a type, such as out_of_scope; leave it out for an operation")
+		} else if label.FallbackType != "" {
+			label.Role = routing.Fallback
+		}
+		catalog[label.Name] = label
+	}
+	return catalog, nil
+}
