@@ -39,6 +39,7 @@ type rule struct {
 	Regex      string `json:"regex"`
 	Or         []rule `json:"or"`
 	And        []rule `json:"and"`
+	Not        *rule  `json:"not"`
 }
 
 var published = sync.OnceValue(func() (c catalogue) {
@@ -57,6 +58,8 @@ func (r rule) matches(name string) bool {
 		return slices.ContainsFunc(r.Or, func(inner rule) bool { return inner.matches(name) })
 	case r.And != nil:
 		return !slices.ContainsFunc(r.And, func(inner rule) bool { return !inner.matches(name) })
+	case r.Not != nil:
+		return !r.Not.matches(name)
 	case r.StartsWith != "":
 		return strings.HasPrefix(name, r.StartsWith)
 	case r.EndsWith != "":

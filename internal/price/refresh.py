@@ -27,6 +27,8 @@ def rule(clause: Any) -> dict[str, Any]:
     ((kind, value),) = vars(clause).items()
     if isinstance(value, list):
         return {kind.rstrip("_"): [rule(inner) for inner in value]}
+    if kind == "regex" and value.startswith("^(?!"):  # Go has no look-ahead
+        return {"not": {"regex": "^" + value[4:-1]}}
     return {kind: value if kind == "regex" else value.lower()}
 
 

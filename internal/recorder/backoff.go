@@ -1,0 +1,97 @@
+package recorder
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+)
+
+const (
+	longestStep  = 160 // times the first delay
+	longestAsked = 2 * time.Minute
+
+	// Failures of one call in a row while nothing succeeds. At the usual first delay they take about 3 s, 30 s and 100 s.
+	triesUnproven    = 7
+	triesProven      = 11
+	triesRateLimited = 20
+	triesWhenDown    = 2
+	// A rate limit is waited out for as long as other calls get through, up to this many tries.
+	triesAtMost = 100
+)
+
+// health is what all calls to one upstream share: when it may next be called, and whether it is answering.
+type health struct {
+	mu        sync.Mutex
+	notBefore time.Time
+	successes int
+	down      bool
+}
+
+func (r *Recorder) healthOf(upstream string) *health {
+	known, found := r.upstreams.Load(upstream)
+	if !found {
+		known, _ = r.upstreams.LoadOrStore(upstream, new(health))
+	}
+	return known.(*health)
+}
+
+func (h *health) succeeded() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.successes++
+	h.down = false
+}
+
+// pause is how long the upstream has asked everyone to stay away.
+func (h *health) pause() time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.down {
+		return 0
+	}
+	return time.Until(h.notBefore)
+}
+
+// retries is one call's run of failures.
+type retries struct {
+	*health
+	firstDelay time.Duration
+	tries      int
+	stalled    int // tries since any call last succeeded
+	seen       int // the successes at the last try
+}
+
+// failed says how long to wait before another try, or that there should be none.
+func (r *retries) failed(status int, asked time.Duration) (delay time.Duration, again bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.successes != r.seen {
+		r.seen, r.stalled = r.successes, 0
+	}
+	r.tries++
+	r.stalled++
+	limited := status == http.StatusTooManyRequests
+	failures, allowed := r.tries, triesProven
+	switch {
+	case r.down:
+		return 0, r.tries < triesWhenDown
+	case r.successes == 0:
+		allowed = triesUnproven
+	case limited:
+		failures, allowed = r.stalled, triesRateLimited
+	}
+	if failures >= allowed || r.tries >= triesAtMost || asked > longestAsked {
+		r.down = r.stalled >= triesUnproven || asked > longestAsked
+		return 0, false
+	}
+	delay = r.firstDelay * time.Duration(min(1<<(failures-1), longestStep))
+	if asked > 0 && failures <= 2 {
+		delay = 0
+	}
+	delay = max(delay+rand.N(delay/4+1), asked)
+	if until := time.Now().Add(delay); (limited || asked > 0) && until.After(r.notBefore) {
+		r.notBefore = until
+	}
+	return delay, true
+}

@@ -1,0 +1,237 @@
+package recorder
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"golang.org/x/net/http/httpproxy"
+
+	"holdfast/internal/record"
+	"holdfast/internal/wire"
+)
+
+const connectTimeout = 10 * time.Second
+
+func newTransport(env wire.Env) *http.Transport {
+	proxy := (&httpproxy.Config{
+		HTTPProxy: env.First("HTTP_PROXY", "http_proxy"), HTTPSProxy: env.First("HTTPS_PROXY", "https_proxy"), NoProxy: env.First("NO_PROXY", "no_proxy"),
+	}).ProxyFunc()
+	return &http.Transport{
+		Proxy:               func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: connectTimeout,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 1024,
+		IdleConnTimeout:     time.Minute,
+	}
+}
+
+// try is one attempt at a call.
+type try struct {
+	call   record.Call
+	header http.Header
+	body   []byte // as it came, credentials and all: the app gets this, and the store gets call
+
+	failed   bool // through the upstream's trouble
+	final    bool // and another try cannot help
+	streamed bool // the app already has some of it
+	broken   bool // the connection failed
+}
+
+// forward makes a call for real, repeating it while the upstream's trouble may pass, and gives the app the last reply.
+func (s *Session) forward(ctx context.Context, x *exchange) record.Call {
+	retry := retries{health: s.recorder.healthOf(x.upstream), firstDelay: s.recorder.firstDelay}
+	for delay := time.Duration(0); ; {
+		for delay = max(delay, retry.pause()); delay > 0 && s.sleep(ctx, delay); {
+			delay = retry.pause()
+		}
+		began := time.Now()
+		t := s.attempt(ctx, x)
+		t.call.LatencyMS = milliseconds(time.Since(began))
+		s.keep(&t.call)
+		again := false
+		if t.failed && !t.final && !t.streamed {
+			delay, again = retry.failed(t.call.Status, wire.RetryDelay(t.header, t.call.Response))
+		}
+		switch {
+		case again:
+			s.clock.lose(began, time.Now())
+			continue
+		case t.failed:
+			s.noteOutage(x.call.Hash, describeFailure(&t.call))
+		case !t.call.Transient:
+			retry.succeeded()
+		}
+		t.finish(x.client)
+		return t.call
+	}
+}
+
+// sleep waits off the sample's clock, and reports whether the whole time passed.
+func (s *Session) sleep(ctx context.Context, delay time.Duration) bool {
+	s.clock.lose(time.Now(), time.Now().Add(delay))
+	select {
+	case <-time.After(delay):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *Session) attempt(ctx context.Context, x *exchange) *try {
+	t := &try{call: x.call}
+	// Our own tool's failures are ours to be judged on, and a side effect must not happen twice.
+	ours := x.call.Role == UnderTest
+	if !ours {
+		defer s.clock.await(x)()
+	}
+	status, err := t.fetch(ctx, s.recorder.transport, x)
+	var reply wire.Reply
+	if status != 0 {
+		reply = s.recorder.setReply(&t.call, status, t.header, t.body)
+	}
+	whole := status != 0 && !reply.Cut && (err == nil || t.streamed && (x.call.Kind == record.ModelCall && x.call.Format != ""))
+	switch {
+	case whole:
+		denied := x.call.Kind == record.ModelCall && wire.Denied(status, t.call.Response)
+		passing := reply.Transient && (x.call.Kind == record.ModelCall || status != http.StatusConflict)
+		t.failed, t.final = denied || passing, denied
+		if denied {
+			t.call.Error += "; check " + wire.ProviderNamed(x.call.Provider).KeyVars[0]
+		}
+	case ctx.Err() != nil:
+		// An app may stop reading a stream on purpose, and then what it read is the recording.
+		t.call.Error, t.call.Transient = "the call was abandoned before its reply ended", !t.streamed
+	default:
+		var untrusted *tls.CertificateVerificationError
+		t.failed, t.broken = true, err != nil
+		t.final = errors.As(err, &untrusted) || errors.Is(err, errUnsendable)
+		t.call.Error = s.recorder.Scrub(cmp.Or(err, errors.New("the reply was cut short")).Error())
+	}
+	t.failed = t.failed && !ours
+	t.final = t.final || x.call.Role == SideEffects
+	t.call.Transient = t.call.Transient || t.failed
+	return t
+}
+
+var errUnsendable = errors.New("the call cannot be recorded")
+
+// fetch sends the request and reads the reply, passing a stream on as it arrives. The status is 0 when none came.
+func (t *try) fetch(ctx context.Context, transport http.RoundTripper, x *exchange) (status int, err error) {
+	request, err := x.outgoing(ctx)
+	if err != nil {
+		return 0, fmt.Errorf("%w: %w", errUnsendable, err)
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	t.header = response.Header
+	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
+	var from io.Reader = io.LimitReader(response.Body, maxBody+1)
+	if streams := wire.IsStream(t.header.Get("Content-Type")) || strings.Contains(x.call.Path, ":streamGenerateContent"); streams && response.StatusCode == http.StatusOK {
+		from = io.TeeReader(from, relay{t, x})
+	}
+	_, err = body.ReadFrom(from)
+	if t.body = body.Bytes(); len(t.body) > maxBody {
+		return 0, fmt.Errorf("%w: its reply is over %d MiB", errUnsendable, maxBody>>20)
+	}
+	return response.StatusCode, err
+}
+
+func (x *exchange) outgoing(ctx context.Context) (*http.Request, error) {
+	if x.upstream == "" {
+		return nil, errors.New("set " + wire.ProviderNamed(x.call.Provider).URLVars[0])
+	}
+	request, err := http.NewRequestWithContext(ctx, x.call.Method, x.url, bytes.NewReader(x.body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = x.header
+	if user := request.URL.User; user != nil && x.header.Get("Authorization") == "" {
+		password, _ := user.Password()
+		request.Header = x.header.Clone()
+		request.SetBasicAuth(user.Username(), password)
+	}
+	if x.sign != nil {
+		err = x.sign(request, x.body)
+	}
+	return request, err
+}
+
+// relay passes a stream to the app piece by piece. Until the first piece, the call can still be tried again unseen.
+type relay struct {
+	*try
+	x *exchange
+}
+
+func (r relay) Write(piece []byte) (int, error) {
+	r.x.quiet.reset()
+	w := r.x.client
+	if w == nil {
+		return len(piece), nil
+	}
+	if !r.streamed {
+		r.streamed = true
+		copyHeaders(w, r.header)
+	}
+	_, _ = w.Write(piece) // when the app has gone, its request's context ends the call
+	_ = http.NewResponseController(w).Flush()
+	return len(piece), nil
+}
+
+func copyHeaders(w http.ResponseWriter, from http.Header) {
+	maps.Copy(w.Header(), from)
+	for _, name := range hopHeaders {
+		w.Header().Del(name)
+	}
+	w.Header().Del("Alt-Svc")
+}
+
+// finish gives the app whatever it does not have yet.
+func (t *try) finish(w http.ResponseWriter) {
+	switch {
+	case w == nil:
+	case t.streamed && t.broken:
+		panic(http.ErrAbortHandler) // net/http's way to break the app's connection, as ours was broken
+	case t.streamed:
+	case t.call.Status == 0 || t.broken || t.failed && t.call.Status < http.StatusBadRequest:
+		w.Header().Set("Content-Type", "application/json")
+		writeWhole(w, http.StatusBadGateway, []byte(wire.ErrorBody("holdfast: "+describeFailure(&t.call))))
+	default:
+		copyHeaders(w, t.header)
+		writeWhole(w, t.call.Status, t.body)
+	}
+}
+
+// awsSigner signs for the upstream, since an app's own signature covers the recorder's address. It is nil without credentials.
+func awsSigner(env wire.Env, region string) func(*http.Request, []byte) error {
+	credentials := aws.Credentials{AccessKeyID: env["AWS_ACCESS_KEY_ID"], SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"], SessionToken: env["AWS_SESSION_TOKEN"]}
+	if !credentials.HasKeys() {
+		return nil
+	}
+	return func(request *http.Request, body []byte) error {
+		request.Header = request.Header.Clone()
+		for _, stale := range []string{"Authorization", "X-Amz-Date", "X-Amz-Security-Token", "Content-Length"} {
+			request.Header.Del(stale)
+		}
+		sum := sha256.Sum256(body)
+		return v4.NewSigner().SignHTTP(request.Context(), credentials, request, hex.EncodeToString(sum[:]), "bedrock", region, time.Now())
+	}
+}

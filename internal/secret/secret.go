@@ -1,0 +1,138 @@
+// Package secret finds credentials and replaces them with named placeholders.
+package secret
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"holdfast/internal/record"
+)
+
+const (
+	// A shorter value, or a lower-case word shorter than minWord, would also match ordinary text.
+	minLength = 8
+	minWord   = 12
+
+	opening, closing = "[secret:", "]"
+)
+
+// Placeholder is what stands for a credential wherever text is stored.
+func Placeholder(name string) string { return opening + name + closing }
+
+// Set is the credentials known so far. Its zero value is empty, and it is safe for concurrent use.
+type Set struct {
+	mu       sync.RWMutex
+	starts   [1 << 16]bool       // the first two bytes of every value: most text is passed over on this alone
+	byPrefix map[string][]secret // by the first minLength bytes, longest value first
+}
+
+type secret struct{ name, value string }
+
+// Add makes a value a secret, also as it is written in JSON and in a URL. A value keeps its first name.
+func (s *Set) Add(name, value string) {
+	value = strings.TrimSpace(value)
+	if len(value) < minLength || len(value) < minWord && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "" || strings.Contains(value, opening) {
+		return
+	}
+	if known, found := s.startOf(value); found && known.value == value {
+		return
+	}
+	quoted := string(record.String(value))
+	quoted = quoted[1 : len(quoted)-1]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byPrefix == nil {
+		s.byPrefix = map[string][]secret{}
+	}
+	for _, form := range slices.Compact([]string{value, quoted, strings.ReplaceAll(quoted, "/", `\/`), url.QueryEscape(value), url.PathEscape(value)}) {
+		s.starts[pair(form)] = true
+		same := append(s.byPrefix[form[:minLength]], secret{name, form})
+		slices.SortStableFunc(same, func(a, b secret) int { return len(b.value) - len(a.value) })
+		s.byPrefix[form[:minLength]] = same
+	}
+}
+
+func pair(text string) int { return int(text[0])<<8 | int(text[1]) }
+
+func (s *Set) startOf(text string) (secret, bool) {
+	at, found := s.next(text, 1)
+	return found, at == 0
+}
+
+// next finds the first secret that starts before limit. The index is -1 when there is none.
+func (s *Set) next(text string, limit int) (int, secret) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for i := range min(limit, len(text)-minLength+1) {
+		if !s.starts[pair(text[i:])] {
+			continue
+		}
+		for _, known := range s.byPrefix[text[i:i+minLength]] {
+			if strings.HasPrefix(text[i:], known.value) {
+				return i, known
+			}
+		}
+	}
+	return -1, secret{}
+}
+
+// Match is where a secret stands in some text.
+type Match struct {
+	Name       string
+	Start, End int
+}
+
+// Find lists the secrets in text, in order.
+func (s *Set) Find(text string) (matches []Match) {
+	for done := 0; ; {
+		at, found := s.next(text[done:], len(text))
+		if at < 0 {
+			return matches
+		}
+		matches = append(matches, Match{found.name, done + at, done + at + len(found.value)})
+		done += at + len(found.value)
+	}
+}
+
+// Scrub replaces every known secret in text.
+func (s *Set) Scrub(text string) string {
+	matches := s.Find(text)
+	if matches == nil {
+		return text
+	}
+	var clean strings.Builder
+	done := 0
+	for _, match := range matches {
+		clean.WriteString(text[done:match.Start] + Placeholder(match.Name))
+		done = match.End
+	}
+	return clean.String() + text[done:]
+}
+
+// ScrubValue is Scrub for JSON, which stays valid even when a secret was written as a number.
+func (s *Set) ScrubValue(value record.Value) record.Value {
+	clean := s.Scrub(string(value))
+	if clean == string(value) {
+		return value
+	}
+	if parsed, err := record.ParseValue([]byte(clean)); err == nil {
+		return parsed
+	}
+	return record.String(clean)
+}
+
+// Unnamed takes the names out of placeholders, so that texts compare equal whichever variable held each credential.
+func Unnamed(text string) string {
+	if !strings.Contains(text, opening) {
+		return text
+	}
+	pieces := strings.Split(text, opening)
+	for i := 1; i < len(pieces); i++ {
+		if _, after, closed := strings.Cut(pieces[i], closing); closed {
+			pieces[i] = closing + after
+		}
+	}
+	return strings.Join(pieces, opening)
+}
