@@ -28,6 +28,7 @@ type Process struct {
 	// Stdin is the program's standard input. Closing it is optional.
 	Stdin io.WriteCloser
 
+	id    int
 	group *group
 	done  chan struct{}
 	err   error
@@ -54,6 +55,7 @@ func Start(command Command, stdout, stderr io.Writer) (*Process, error) {
 		output.drain()
 		return nil, startError(command.Argv[0], err)
 	}
+	process.id = cmd.Process.Pid
 	go func() {
 		process.err = cmd.Wait()
 		process.group.release()
@@ -65,6 +67,16 @@ func Start(command Command, stdout, stderr io.Writer) (*Process, error) {
 
 // Done is closed once the group is gone and its output has been delivered.
 func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Ended reports whether Done is closed.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.done:
+		return true
+	default:
+		return false
+	}
+}
 
 // Wait waits for Done, and returns an *exec.ExitError unless the program exited with 0.
 func (p *Process) Wait() error {

@@ -75,12 +75,25 @@ func (t *Tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// Take returns the text and empties the Tail. A cut falls between words, since half a credential would escape scrubbing.
+// Peek returns the text.
+func (t *Tail) Peek() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text()
+}
+
+// Take returns the text and empties the Tail.
 func (t *Tail) Take() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	text := string(t.content)
+	text := t.text()
 	t.content = t.content[:0]
+	return text
+}
+
+// text cuts between words, since half a credential would escape scrubbing.
+func (t *Tail) text() string {
+	text := string(t.content)
 	if len(text) > tailSize {
 		text = text[len(text)-tailSize:]
 		cut := strings.IndexAny(text[:tailSize/2], " \t\n")

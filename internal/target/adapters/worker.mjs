@@ -1,0 +1,82 @@
+// Serves one function over holdfast's worker protocol. The arguments are its file and its name.
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+
+const END_OF_LOG = "\x1e\n";
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+
+/**
+ * Starts on a new line, in case a child process left one unfinished.
+ * @param {string} message
+ */
+function send(message) {
+  write(`\n${message}\n`);
+}
+
+/**
+ * @param {string} file
+ * @param {string} name
+ * @returns {Promise<(input: unknown) => unknown>}
+ */
+async function load(file, name) {
+  const module = await import(pathToFileURL(file).href);
+  const keys = name.split(".");
+  // What a CommonJS file exports is under `default`.
+  let found = keys[0] in module ? module : module.default;
+  let owner;
+  for (const key of keys) [owner, found] = [found, found?.[key]];
+  if (typeof found !== "function") throw new TypeError(`${file} exports no function named ${name}`);
+  return found.bind(owner);
+}
+
+/**
+ * Reads a stream or a generator to its end.
+ * @param {any} result
+ * @returns {Promise<unknown>}
+ */
+async function finish(result) {
+  if (!result?.[Symbol.asyncIterator] && result?.[Symbol.toStringTag] !== "Generator") return result ?? null;
+  const parts = [];
+  for await (const part of result) parts.push(part);
+  return parts.every((part) => typeof part === "string") ? parts.join("") : parts;
+}
+
+/**
+ * Converts what JSON.stringify would drop or refuse.
+ * @param {string} _key
+ * @param {unknown} value
+ * @returns {unknown}
+ */
+function plain(_key, value) {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`the function returned ${value}, which is not JSON`);
+  return typeof value === "bigint" ? String(value) : value;
+}
+
+/** @returns {Promise<void>} */
+async function flushTraces() {
+  if (!process.env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) return;
+  const provider = Reflect.get(globalThis, Symbol.for("opentelemetry.js.api.1"))?.trace;
+  await (provider?.getDelegate?.() ?? provider)?.forceFlush?.().catch(console.error);
+}
+
+const [file, name] = process.argv.splice(2);
+const answer = await load(file, name);
+send('{"ready":1,"marks_log":true}');
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, input, env } = JSON.parse(line);
+  Object.assign(process.env, env);
+  let reply;
+  try {
+    reply = JSON.stringify({ id, output: await finish(await answer(input)) }, plain);
+  } catch (error) {
+    console.error(error);
+    reply = JSON.stringify({ id, error: String(error) || "Error" });
+  }
+  await flushTraces();
+  process.stderr.write(END_OF_LOG);
+  send(reply);
+}
+process.exit(0);

@@ -1,0 +1,225 @@
+package target
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"holdfast/internal/process"
+	"holdfast/internal/record"
+	"holdfast/internal/spec"
+)
+
+func init() {
+	register(kind{
+		name:     "worker",
+		summary:  "A long-lived program, in any language, that answers one line of JSON with another.",
+		shapes:   []any{[]string{}},
+		settings: []spec.Key{tracesKey},
+		open: func(system *System, value spec.Node) (runner, error) {
+			argv, err := argvOf(value)
+			return newWorkers(system, value, func(string) ([]string, []string, error) { return argv, nil, nil }), err
+		},
+	})
+}
+
+const (
+	protocolVersion = 1
+	startTime       = 2 * time.Minute // the least that a worker or a service is given to start
+	stopTime        = 2 * time.Second
+	endOfLog        = 0x1e
+)
+
+type workerRequest struct {
+	ID    int               `json:"id"`
+	Input record.Value      `json:"input"`
+	Env   map[string]string `json:"env"`
+}
+
+type workerReply struct {
+	Ready    int          `json:"ready"`
+	MarksLog bool         `json:"marks_log"`
+	ID       int          `json:"id"`
+	Output   record.Value `json:"output"`
+	Error    record.Value `json:"error"`
+}
+
+// worker is one process that speaks the line protocol. It has one sample at a time, so its calls are that sample's.
+type worker struct {
+	pool     *pool
+	taps     *taps
+	process  *process.Process
+	log      workerLog
+	replies  replyReader
+	asked    int
+	marksLog bool
+	broken   bool
+}
+
+// workerLog is a worker's stderr. That is another pipe than its replies, so a mark says when a sample's part is all here.
+type workerLog struct {
+	process.Tail
+	marks chan struct{}
+}
+
+func (l *workerLog) Write(data []byte) (int, error) {
+	text, after, marked := bytes.Cut(data, []byte{endOfLog})
+	_, _ = l.Tail.Write(text)
+	if marked {
+		_, _ = l.Tail.Write(after)
+		select {
+		case l.marks <- struct{}{}:
+		default:
+		}
+	}
+	return len(data), nil
+}
+
+// replyReader picks replies from a worker's stdout. Any other line is something that the app printed.
+type replyReader struct {
+	line    []byte
+	printed *process.Tail
+	read    chan workerReply
+
+	mu       sync.Mutex
+	expected int // the id in flight; 0 for the ready line
+}
+
+func (r *replyReader) Write(data []byte) (int, error) {
+	for part := range bytes.Lines(data) {
+		if r.line = append(r.line, part...); len(r.line) > process.MaxOutput {
+			r.deliver(workerReply{Error: record.String(process.ErrTooMuchOutput.Error())})
+			return 0, process.ErrTooMuchOutput
+		}
+		if part[len(part)-1] == '\n' {
+			r.readLine()
+			r.line = r.line[:0]
+		}
+	}
+	return len(data), nil
+}
+
+func (r *replyReader) readLine() {
+	r.mu.Lock()
+	expected := r.expected
+	r.mu.Unlock()
+	var reply workerReply
+	switch {
+	case len(r.line) == 1:
+	case record.Unmarshal(r.line, &reply) != nil || reply.ID != expected,
+		expected == 0 && reply.Ready == 0,
+		expected > 0 && reply.Output == "" && reply.Error.IsNull():
+		_, _ = r.printed.Write(r.line)
+	default:
+		r.deliver(reply)
+	}
+}
+
+func (r *replyReader) deliver(reply workerReply) {
+	r.expect(-1)
+	select {
+	case r.read <- reply:
+	default:
+	}
+}
+
+func (r *replyReader) expect(id int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.expected = id
+}
+
+// startError is an app's failure to start, with what it printed.
+type startError struct {
+	error
+	stderr string
+}
+
+func (p *pool) startWorker(ctx context.Context) (*worker, error) {
+	system := p.workers.system
+	command, err := p.workers.command()
+	if err != nil {
+		return nil, fault(err)
+	}
+	w := &worker{pool: p, log: workerLog{marks: make(chan struct{}, 1)}}
+	w.replies = replyReader{printed: &w.log.Tail, read: make(chan workerReply, 1)}
+	if w.taps, err = system.tap(p.mode, p.env, command.Env...); err != nil {
+		return nil, err
+	}
+	command.Env = w.taps.env
+	if w.process, err = process.Start(command, &w.replies, &w.log); err != nil {
+		w.taps.close()
+		return nil, fault(p.workers.node.Errorf("%v", err))
+	}
+	limit := max(system.env.Suite.Timeout, startTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf(`no {"ready": 1} line within %v`, limit))
+	defer cancel()
+	ready, err := w.await(ctx)
+	if err == nil && ready.Ready != protocolVersion {
+		err = fmt.Errorf("it speaks protocol %d, and this holdfast speaks %d", ready.Ready, protocolVersion)
+	}
+	if err != nil {
+		w.stop()
+		stderr := w.log.Take()
+		return nil, startError{withLastWords(fmt.Errorf("the worker did not start: %w", err), stderr), stderr}
+	}
+	w.marksLog = ready.MarksLog
+	w.log.Take()
+	return w, nil
+}
+
+func (w *worker) await(ctx context.Context) (workerReply, error) {
+	select {
+	case reply := <-w.replies.read:
+		return reply, nil
+	case <-ctx.Done():
+		w.broken = true
+		return workerReply{}, w.process.Await(ctx)
+	case <-w.process.Done():
+		if w.broken = true; len(w.replies.read) > 0 {
+			return <-w.replies.read, nil
+		}
+		return workerReply{}, cmp.Or(w.process.Wait(), errors.New("exit status 0"))
+	}
+}
+
+func (w *worker) ask(ctx context.Context, a *attempt) (record.Value, error) {
+	defer w.taps.attach(a)()
+	w.asked++
+	w.replies.expect(w.asked)
+	request := record.ValueOf(workerRequest{w.asked, a.input, a.variables()}) + "\n"
+	// Killing the worker also ends a write that it never reads.
+	defer context.AfterFunc(ctx, w.process.Kill)()
+	_, _ = w.process.Stdin.Write([]byte(request))
+	reply, err := w.await(ctx)
+	if err == nil && w.marksLog {
+		select {
+		case <-w.log.marks:
+		case <-time.After(stopTime):
+			w.marksLog = false
+		}
+	}
+	a.sample.Stderr = w.log.Take()
+	w.broken = w.broken || reply.ID == 0 || ctx.Err() != nil
+	switch {
+	case err != nil:
+		return "", withLastWords(fmt.Errorf("the worker ended: %w", err), a.sample.Stderr)
+	case !reply.Error.IsNull():
+		return "", errors.New(reply.Error.Text())
+	}
+	return reply.Output, nil
+}
+
+func (w *worker) release(context.Context, *attempt) { w.pool.release(w) }
+
+func (w *worker) stop() {
+	_ = w.process.Stdin.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
+	defer cancel()
+	_ = w.process.Await(ctx)
+	w.taps.close()
+}
