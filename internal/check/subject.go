@@ -59,3 +59,11 @@ func (s *Subject) SetLevel(level int) { s.sitting.level = &level }
 func Memo[T any](s *Subject, key string, derive func() (T, error)) (T, error) {
 	return once(&s.sitting.memo, key, derive)
 }
+
+// NewSubject starts the checking of one sample.
+func NewSubject(c *record.Case, sample *record.Sample) *Subject {
+	return &Subject{Case: c, Sample: sample, Value: sample.Output, sitting: &sitting{}}
+}
+
+// Results returns what the checks left beside their verdicts: the judges' calls and the level.
+func (s *Subject) Results() ([]record.Call, *int) { return s.sitting.calls, s.sitting.level }

@@ -9,7 +9,8 @@ const (
 // Parties other than the system under test. Their cost is shown apart from the system's.
 const (
 	ByJudge = "judge"
-	ByUser  = "user" // a simulated user
+	ByUser  = "user"  // a simulated user
+	BySetup = "setup" // a whole process, not one sample: an MCP handshake, a call at start-up
 )
 
 // Call is one request that went through the recorder, and its reply. It holds no credential.
@@ -20,12 +21,13 @@ type Call struct {
 	Format   string `json:"format,omitzero"`   // the wire format
 	Tool     string `json:"tool,omitzero"`     // the name under `tools:`
 	Role     string `json:"role,omitzero"`     // the tool's role
-	Turn     int    `json:"turn,omitzero"`
+	Turn     int    `json:"turn,omitzero"`     // in a conversation, from 1
 
-	Method  string `json:"method,omitzero"`
-	Path    string `json:"path,omitzero"`
-	Request Value  `json:"request,omitzero"` // canonical JSON, or a string for any other body
-	Hash    string `json:"hash,omitzero"`    // of the request; replay computes its own keys
+	Method  string   `json:"method,omitzero"`
+	Path    string   `json:"path,omitzero"`
+	Request Value    `json:"request,omitzero"`  // canonical JSON, or a string for any other body
+	Hash    string   `json:"hash,omitzero"`     // of the request; replay computes its own keys
+	Secrets []string `json:"secrets,omitempty"` // the names of the credentials that it carried; replay sets a dummy for each
 
 	Status   int               `json:"status,omitzero"`
 	Headers  map[string]string `json:"headers,omitempty"`

@@ -72,3 +72,12 @@ func (c *Case) Stimulus() string {
 	}
 	return Hash([]byte(ValueOf(&given).Canonical()))
 }
+
+// SameStimulus reports whether the system is given the same things in both cases.
+func (c *Case) SameStimulus(other *Case) bool {
+	plain := func(c *Case) bool { return len(c.Files)+len(c.Env)+len(c.Tools)+len(c.Turns) == 0 }
+	if plain(c) && plain(other) && c.Input == other.Input && c.User == other.User && c.Now == other.Now {
+		return true
+	}
+	return c.Stimulus() == other.Stimulus()
+}

@@ -48,7 +48,7 @@ type Verdict struct {
 	Metrics map[string]float64 `json:"metrics,omitempty"` // reported as <name>.<metric>
 	Facts   Value              `json:"facts,omitzero"`    // small: what whole-run metrics need
 	Detail  Value              `json:"detail,omitzero"`   // any size: what a page needs, such as traces
-	Timed   bool               `json:"timed,omitzero"`    // it read the latency, so replay carries it over
+	Timed   string             `json:"timed,omitzero"`    // when it read the latency: a hash of the check, so that replay can carry it over
 }
 
 // Grade is a sample's verdicts under one rubric.
@@ -121,4 +121,17 @@ func ScoreOf(sample *Sample, grade *Grade) Score {
 		}
 	}
 	return Score{Case: sample.Case, Index: sample.Index, Cost: sample.Cost(), LatencyMS: sample.LatencyMS, Marks: marks}
+}
+
+// Explain says in one line why a verdict is not a pass. It is empty for one that is.
+func (v *Verdict) Explain() string {
+	switch {
+	case v.Status == Pass || v.Status == Skipped:
+		return ""
+	case v.Reason != "":
+		return v.Name + ": " + v.Reason
+	case v.Expected != "":
+		return v.Name + ": expected " + Clip(v.Expected, 80) + ", got " + Clip(v.Actual, 80)
+	}
+	return v.Name + ": " + string(v.Status)
 }

@@ -2,6 +2,8 @@ package record
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 )
 
@@ -24,4 +26,20 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Money writes US dollars with enough places to show a small amount.
+func Money(dollars float64) string {
+	if dollars < 0 {
+		return "-" + Money(-dollars)
+	}
+	places := 2
+	if dollars > 0 && dollars < 1 {
+		places = min(9, 2-int(math.Floor(math.Log10(dollars))))
+	}
+	text := strconv.FormatFloat(dollars, 'f', places, 64)
+	for ; places > 2 && strings.HasSuffix(text, "0"); places-- {
+		text = text[:len(text)-1]
+	}
+	return "$" + text
 }

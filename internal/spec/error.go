@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -99,4 +100,12 @@ func Suggest(word string, choices []string) string {
 		return "choose from " + strings.Join(choices[:40], ", ") + ", …"
 	}
 	return "choose from " + strings.Join(choices, ", ")
+}
+
+// Wrap places an error at the node, unless it already has a place.
+func (n Node) Wrap(err error) error {
+	if _, placed := errors.AsType[*Error](err); placed || err == nil {
+		return err
+	}
+	return n.Errorf("%v", err)
 }

@@ -1,0 +1,99 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"holdfast/internal/record"
+)
+
+// Budget admits samples while those in flight are expected to fit in what is left. A nil Budget admits all.
+type Budget struct {
+	limit float64
+
+	mu       sync.Mutex
+	settled  sync.Cond
+	spent    float64
+	paid     int // samples that made a model call
+	inFlight int
+	unpriced string
+	stopped  string
+}
+
+// NewBudget returns a budget of so many US dollars, or nil for none.
+func NewBudget(limit *float64) *Budget {
+	if limit == nil {
+		return nil
+	}
+	b := &Budget{limit: *limit}
+	b.settled.L = &b.mu
+	return b
+}
+
+// Admit waits until one more sample fits, and returns false when none will. Follow true with Spend.
+func (b *Budget) Admit() bool {
+	if b == nil {
+		return true
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for b.stopped == "" {
+		switch {
+		case b.unpriced != "":
+			b.stopped = fmt.Sprintf("--max-cost cannot be kept, because the cost of %s is unknown: add it under `prices:`", b.unpriced)
+		case b.fits():
+			b.inFlight++
+			return true
+		case b.inFlight == 0:
+			b.stopped = fmt.Sprintf("another sample would pass --max-cost (%s of %s spent)", record.Money(b.spent), record.Money(b.limit))
+		default:
+			b.settled.Wait()
+		}
+	}
+	return false
+}
+
+// fits lets one sample go alone until there is a cost to estimate the others from.
+func (b *Budget) fits() bool {
+	if b.paid == 0 {
+		return b.inFlight == 0 && b.limit > 0
+	}
+	const rounding = 1e-12
+	return b.spent+float64(b.inFlight+1)*b.spent/float64(b.paid) <= b.limit+rounding
+}
+
+// Spend ends an admitted sample, with the calls made for it by any party.
+func (b *Budget) Spend(calls ...[]record.Call) {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	defer b.settled.Broadcast()
+	b.inFlight--
+	paid := false
+	for _, call := range slices.Concat(calls...) {
+		switch {
+		case call.Kind != record.ModelCall || call.Transient || call.Replayed:
+		case call.Cost != nil:
+			b.spent, paid = b.spent+*call.Cost, true
+		case call.Error == "":
+			b.unpriced = cmp.Or(call.Model, "a model")
+		}
+	}
+	if paid {
+		b.paid++
+	}
+}
+
+// Stopped says why a sample was turned away. It is empty when none was.
+func (b *Budget) Stopped() string {
+	if b == nil {
+		return ""
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.stopped
+}
