@@ -1,0 +1,47 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"holdfast/internal/record"
+)
+
+// Put keeps content under its hash.
+func (s *Store) Put(content []byte) (string, error) {
+	hash := record.Hash(content)
+	if s.db.QueryRow(`SELECT 1 FROM blobs WHERE hash = $1`, hash).Scan(new(int)) == nil {
+		return hash, nil
+	}
+	return hash, s.write(func(tx *sql.Tx) error { return saveBlob(tx, hash, content) })
+}
+
+func saveBlob(tx *sql.Tx, hash string, content []byte) error {
+	if content == nil {
+		content = []byte{}
+	}
+	_, err := tx.Exec(`INSERT INTO blobs (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, content)
+	return err
+}
+
+// Get returns content that was put.
+func (s *Store) Get(hash string) (content []byte, err error) {
+	err = s.db.QueryRow(`SELECT content FROM blobs WHERE hash = $1`, hash).Scan(&content)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("stored file %s: %w", hash, fs.ErrNotExist)
+	}
+	return content, err
+}
+
+// Load returns a cached result.
+func (s *Store) Load(key string) (value []byte, found bool) {
+	err := s.db.QueryRow(`SELECT content FROM cache WHERE name = $1`, key).Scan(&value)
+	return value, err == nil
+}
+
+// Save caches a result. One that cannot be saved is only derived again.
+func (s *Store) Save(key string, value []byte) {
+	_ = s.exec(`INSERT INTO cache (name, content) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET content = excluded.content`, key, value)
+}

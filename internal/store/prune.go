@@ -1,0 +1,83 @@
+package store
+
+import (
+	"database/sql"
+	"maps"
+	"slices"
+
+	"holdfast/internal/record"
+)
+
+// Delete removes runs, and the files that only they referred to. Nothing else may be using the store.
+func (s *Store) Delete(runIDs []string) error {
+	runs, err := s.Runs()
+	if err != nil {
+		return err
+	}
+	doomed, kept := map[string]bool{}, map[string]bool{}
+	for _, listed := range runs {
+		hashes := kept
+		if slices.Contains(runIDs, listed.Run.ID) {
+			hashes = doomed
+		}
+		if err := s.noteBlobs(listed.Run, hashes); err != nil {
+			return err
+		}
+	}
+	var batch []row
+	for _, id := range runIDs {
+		for _, table := range []string{"grades", "gradings", "samples", "plans"} {
+			batch = append(batch, row{`DELETE FROM ` + table + ` WHERE run_id = $1`, []any{id}})
+		}
+		batch = append(batch, row{`DELETE FROM runs WHERE id = $1`, []any{id}})
+	}
+	for hash := range doomed {
+		if !kept[hash] {
+			batch = append(batch, row{`DELETE FROM blobs WHERE hash = $1`, []any{hash}})
+		}
+	}
+	batch = append(batch, row{query: `DELETE FROM rubrics WHERE version NOT IN (SELECT rubric FROM gradings)`})
+	if err := s.write(func(tx *sql.Tx) error { return execAll(tx, batch) }); err != nil {
+		return err
+	}
+	_, err = s.db.Exec(`VACUUM`)
+	return err
+}
+
+// noteBlobs marks the hash of every file that a run refers to.
+func (s *Store) noteBlobs(run *record.Run, hashes map[string]bool) error {
+	note := func(files []record.File) {
+		for _, file := range files {
+			hashes[file.Hash] = true
+		}
+	}
+	note(run.Evidence)
+	err := s.each(func(rows *sql.Rows) error {
+		var part []record.Planned
+		err := rows.Scan(doc{&part})
+		for _, planned := range part {
+			note(planned.Case.Blobs())
+		}
+		return err
+	}, `SELECT doc FROM plans WHERE run_id = $1`, run.ID)
+	if err != nil {
+		return err
+	}
+	err = s.each(func(rows *sql.Rows) error {
+		var rubric record.Rubric
+		err := rows.Scan(doc{&rubric})
+		for hash := range maps.Values(rubric.Files) {
+			hashes[hash] = true
+		}
+		return err
+	}, `SELECT r.doc FROM rubrics r JOIN gradings g ON g.rubric = r.version WHERE g.run_id = $1`, run.ID)
+	if err != nil {
+		return err
+	}
+	return s.each(func(rows *sql.Rows) error {
+		var sample record.Sample
+		err := rows.Scan(doc{&sample})
+		note(sample.Blobs())
+		return err
+	}, `SELECT doc FROM samples WHERE run_id = $1 AND doc LIKE '%"file%'`, run.ID)
+}
