@@ -1,0 +1,195 @@
+package baseline
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"holdfast/internal/record"
+)
+
+// Git must not change line ends in files that are named by their hash.
+const gitAttributes = "* -text\n"
+
+// Draft is a baseline about to be written.
+type Draft struct {
+	Terms     Terms
+	Recording Recording // of the entries that are new; Write fills in its Cases
+	Entries   iter.Seq2[*Entry, error]
+	Previous  *Baseline // nil for the first
+	Files     interface {
+		Get(hash string) ([]byte, error)
+	}
+}
+
+// Write replaces the baseline in a suite's folder, whole or not at all. scratch is a folder on the same file system
+// that git ignores. The draft's entries are read twice.
+func Write(suiteDir, scratch string, draft Draft) error {
+	if err := checkReplaceable(filepath.Join(suiteDir, Folder)); err != nil {
+		return err
+	}
+	w := &writer{Draft: draft, dir: filepath.Join(scratch, "baseline.writing"), written: map[string]bool{}}
+	if err := os.RemoveAll(w.dir); err != nil {
+		return err
+	}
+	if err := w.write(); err != nil {
+		_ = os.RemoveAll(w.dir)
+		return fmt.Errorf("writing the baseline: %w", err)
+	}
+	ready := filepath.Join(scratch, readyFolder)
+	if err := errors.Join(os.RemoveAll(ready), os.Rename(w.dir, ready)); err != nil {
+		return err
+	}
+	replaced := filepath.Join(scratch, "baseline.replaced")
+	if err := os.RemoveAll(replaced); err != nil {
+		return err
+	}
+	if err := os.Rename(filepath.Join(suiteDir, Folder), replaced); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return errors.Join(Recover(suiteDir, scratch), os.RemoveAll(replaced))
+}
+
+const readyFolder = "baseline.ready"
+
+// Recover puts a finished baseline in place if Write was killed between its two renames.
+func Recover(suiteDir, scratch string) error {
+	if _, err := os.Lstat(filepath.Join(suiteDir, Folder)); err == nil {
+		return nil
+	}
+	if err := os.Rename(filepath.Join(scratch, readyFolder), filepath.Join(suiteDir, Folder)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// checkReplaceable refuses to replace a folder that holds something of the user's.
+func checkReplaceable(dir string) error {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		ours := []string{manifestFile, ".gitattributes", ".gitkeep", ".DS_Store", "cases", "text", "files"}
+		if !slices.Contains(ours, entry.Name()) {
+			return fmt.Errorf("%s is not part of a baseline, and accepting would delete it: move it first", filepath.Join(dir, entry.Name()))
+		}
+	}
+	return nil
+}
+
+type writer struct {
+	Draft
+	dir     string
+	written map[string]bool
+}
+
+func (w *writer) write() error {
+	for _, folder := range []string{"cases", "text", "files"} {
+		if err := os.MkdirAll(filepath.Join(w.dir, folder), 0o777); err != nil {
+			return err
+		}
+	}
+	uses, err := w.countTexts()
+	if err != nil {
+		return err
+	}
+	written := manifest{Format: format, Version: version, Terms: w.Terms}
+	written.Rubric.Version = "" // it changes with every case, and would make every two branches conflict
+	for entry, err := range w.Entries {
+		if err != nil {
+			return err
+		}
+		plain, err := w.entry(entry, uses)
+		if err != nil {
+			return err
+		}
+		written.add(w.recordingOf(entry, plain), entry.Case.ID)
+	}
+	for _, hash := range w.Terms.Rubric.Files {
+		if err := w.blob(hash); err != nil {
+			return err
+		}
+	}
+	content, err := jsontext.AppendFormat(nil, []byte(record.ValueOf(&written)), lenient, jsontext.WithIndent("  "))
+	return errors.Join(err, w.file(manifestFile, append(content, '\n')), w.file(".gitattributes", []byte(gitAttributes)))
+}
+
+// countTexts counts the cases in which each long text stands.
+func (w *writer) countTexts() (map[string]int, error) {
+	uses := map[string]int{}
+	for entry, err := range w.Entries {
+		if err != nil {
+			return nil, err
+		}
+		own := map[string]bool{}
+		if _, err := fold([]byte(record.ValueOf(stable(entry))), func(hash, _ string) bool { own[hash] = true; return false }); err != nil {
+			return nil, err
+		}
+		for hash := range own {
+			uses[hash]++
+		}
+	}
+	return uses, nil
+}
+
+func (w *writer) entry(entry *Entry, uses map[string]int) (plain []byte, err error) {
+	var faults []error
+	plain = []byte(record.ValueOf(stable(entry)))
+	content, err := fold(plain, func(hash, text string) bool {
+		if uses[hash] > 1 {
+			faults = append(faults, w.file(textFile(hash), []byte(text)))
+		}
+		return uses[hash] > 1
+	})
+	for _, file := range entry.Blobs() {
+		faults = append(faults, w.blob(file.Hash))
+	}
+	return plain, errors.Join(append(faults, err, w.file(caseFile(entry.Case.ID), content))...)
+}
+
+// recordingOf keeps a case's old recording while nothing in it has changed, so that accepting it again changes no file.
+func (w *writer) recordingOf(entry *Entry, plain []byte) Recording {
+	if old, _ := w.Previous.Entry(entry.Case.ID); old != nil && bytes.Equal([]byte(record.ValueOf(stable(old))), plain) {
+		return *w.Previous.Recording(entry.Case.ID)
+	}
+	recording := w.Recording
+	if now := entry.Samples[0].Sample.Now; entry.Case.Now == "" && now != "" {
+		recording.Now = now
+	}
+	return recording
+}
+
+func (m *manifest) add(recording Recording, id string) {
+	at := slices.IndexFunc(m.Recordings, func(r Recording) bool {
+		return r.Run == recording.Run && r.Now == recording.Now && r.Why == recording.Why
+	})
+	if at < 0 {
+		at, recording.Cases = len(m.Recordings), nil
+		m.Recordings = append(m.Recordings, recording)
+	}
+	m.Recordings[at].Cases = append(m.Recordings[at].Cases, id)
+}
+
+func (w *writer) blob(hash string) error {
+	if w.written["files/"+hash] {
+		return nil
+	}
+	content, err := w.Files.Get(hash)
+	if err != nil {
+		return err
+	}
+	return w.file("files/"+record.Hash(content), content)
+}
+
+func (w *writer) file(name string, content []byte) error {
+	if w.written[name] {
+		return nil
+	}
+	w.written[name] = true
+	return os.WriteFile(filepath.Join(w.dir, filepath.FromSlash(name)), content, 0o666)
+}
