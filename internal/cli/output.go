@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"holdfast/internal/report"
+	"holdfast/internal/spec"
+)
+
+// ownsOut marks, in a command's Annotations, that it writes --out itself.
+const ownsOut = "owns-out"
+
+const logWidth = 120
+
+// checkFormats refuses an unknown format before any work is paid for.
+func (a *app) checkFormats(command *cobra.Command) error {
+	if !slices.Contains(report.FormatNames(), a.format) {
+		return fmt.Errorf("there is no --format %q: %s", a.format, spec.Suggest(a.format, report.FormatNames()))
+	}
+	for _, path := range a.outs {
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return fmt.Errorf("--out %s: there is no folder %s", path, filepath.Dir(path))
+		}
+		if command.Annotations[ownsOut] == "" && a.format == report.Text && report.FormatOfFile(path) == "" {
+			return fmt.Errorf("--out %s: its ending names no format: use one such as .json, or add --format", path)
+		}
+	}
+	return nil
+}
+
+// emit writes a result to stdout in --format, and to each --out. text draws the text format.
+func (a *app) emit(result any, text func(*report.Printer)) error {
+	return a.emitStored(result, func(p *report.Printer) error { text(p); return nil })
+}
+
+// emitStored is emit for text that reads the store as it is drawn.
+func (a *app) emitStored(result any, text func(*report.Printer) error) error {
+	write := func(w io.Writer, name string) error {
+		if format, found := report.FormatNamed(name); found {
+			return format.Write(w, result)
+		}
+		p := printer(w)
+		return errors.Join(text(p), p.Flush())
+	}
+	faults := []error{write(os.Stdout, a.format)}
+	for _, path := range a.outs {
+		faults = append(faults, writeFile(path, func(w io.Writer) error { return write(w, cmp.Or(report.FormatOfFile(path), a.format)) }))
+	}
+	return errors.Join(faults...)
+}
+
+// printer returns a printer that uses colour and the window's width when w is a terminal.
+func printer(w io.Writer) *report.Printer {
+	width, isTerminal := terminalWidth(w)
+	return report.NewPrinter(w, isTerminal && os.Getenv("NO_COLOR") == "", width)
+}
+
+func terminalWidth(w io.Writer) (width int, isTerminal bool) {
+	if file, ok := w.(*os.File); ok && os.Getenv("TERM") != "dumb" {
+		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
+			return max(width, 40), true
+		}
+	}
+	return logWidth, false
+}
+
+// writeFile replaces a file only once all of its new content is written.
+func writeFile(path string, write func(io.Writer) error) error {
+	partial := path + ".partial"
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		partial = path // a device, a pipe or a link is written through
+	}
+	file, err := os.Create(partial)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(file), file.Close()); partial == path {
+		return err
+	} else if err != nil {
+		return errors.Join(err, os.Remove(partial))
+	}
+	return os.Rename(partial, path)
+}

@@ -1,0 +1,303 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"holdfast/internal/baseline"
+	"holdfast/internal/gate"
+	"holdfast/internal/metric"
+	"holdfast/internal/record"
+	"holdfast/internal/recorder"
+	"holdfast/internal/repo"
+	"holdfast/internal/run"
+	"holdfast/internal/spec"
+	"holdfast/internal/store"
+	"holdfast/internal/target"
+)
+
+// Which cases the gate runs live.
+const (
+	LiveChanged = "changed"
+	LiveAll     = "all"
+)
+
+// placesShown bounds the cases whose line is looked up, since each look-up reads a file.
+const placesShown = 50
+
+// GateOptions says how to gate.
+type GateOptions struct {
+	Live    string // empty, LiveChanged or LiveAll
+	Base    string // a git commit whose baseline regressions and revisions are counted from
+	Samples int    // live samples that each case draws first
+	MaxCost *float64
+}
+
+// gating is one pass through the gate.
+type gating struct {
+	*Engine
+	GateOptions
+	project *Project
+	current *reviewer
+	base    *reviewer // nil without --base, or when that commit has no baseline
+	judged  judgeCalls
+	cases   []gated
+	result  *gate.Result
+}
+
+// gated is what is kept of a case once its samples have been let go.
+type gated struct {
+	outcome     *gate.Outcome
+	costs       [2]gate.CaseCost
+	scores      [2][]record.Score // only for gate.metrics
+	replayed    []record.Graded   // kept for a live gate's run
+	replayCount int
+}
+
+// Gate replays the baseline against today's code, and runs live what the options ask for.
+func (e *Engine) Gate(ctx context.Context, options GateOptions) (*gate.Result, error) {
+	result, err := e.gate(ctx, options)
+	if err != nil || !e.HasStore() {
+		return result, err
+	}
+	// The gate needs no store, so one that cannot be written does not change its answer.
+	if err := e.note(store.Event{Suite: result.Suite, Kind: store.Gated, Run: result.Run, OK: result.Ship}, result); err != nil {
+		result.Warnings = append(result.Warnings, "this result is not in the history: "+err.Error())
+	}
+	return result, nil
+}
+
+func (e *Engine) note(event store.Event, result any) error {
+	stored, err := e.Store()
+	if err != nil {
+		return err
+	}
+	event.ID, event.Happened = record.NewID(), time.Now()
+	return stored.AddEvent(event, result)
+}
+
+func (e *Engine) gate(ctx context.Context, options GateOptions) (*gate.Result, error) {
+	g := &gating{Engine: e, GateOptions: options}
+	if err := g.open(); err != nil {
+		return nil, err
+	}
+	if err := g.project.System.Build(ctx); err != nil {
+		return nil, err
+	}
+	g.cases = make([]gated, len(g.project.Cases))
+	e.Progress.Start("Replaying", len(g.cases))
+	err := run.Each(ctx, g.project.Suite.Concurrency, slices.Values(metric.Span(0, len(g.cases))), g.replayCase)
+	e.Progress.Stop()
+	if err == nil && g.Live != "" {
+		err = g.livePass(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.result, g.conclude()
+}
+
+// open reads the suite and its baselines. Replay grades offline and without the store's cache, so that it gives the
+// same answer on every machine.
+func (g *gating) open() error {
+	loaded, err := g.Suite()
+	if err != nil {
+		return err
+	}
+	accepted, err := g.Baseline()
+	if err != nil {
+		return err
+	}
+	offline := services{blobs: layers{&record.Memory{}, accepted}, cache: &record.Memory{}, offline: true, recorded: g.judged.find}
+	if g.Live != "" {
+		stored, err := g.Store()
+		if err != nil {
+			return err
+		}
+		offline.blobs = layers{stored, accepted}
+	}
+	if g.project, err = g.load(loaded, offline); err != nil {
+		return err
+	}
+	g.result = &gate.Result{Suite: loaded.Name, Live: g.Live, Base: g.Base, Cases: len(g.project.Cases)}
+	if g.current, err = g.reviewer(g.project, accepted, offline); err != nil || g.Base == "" {
+		return err
+	}
+	files, err := repo.FolderAt(g.Dir, g.Base, baseline.Folder)
+	if err == nil {
+		accepted, err = baseline.Open(files, g.Base+":"+baseline.Folder)
+	}
+	if errors.Is(err, fs.ErrNotExist) && files == nil || errors.Is(err, baseline.ErrMissing) {
+		g.result.Warnings = append(g.result.Warnings, g.Base+" has no baseline, so changes are counted from the one in this folder")
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("--base: %w", err)
+	}
+	g.base, err = g.reviewer(g.project, accepted, offline)
+	return err
+}
+
+func (g *gating) replayCase(ctx context.Context, i int) error {
+	c, kept := g.project.Cases[i], &g.cases[i]
+	entry, err := g.current.entry(c.ID, &g.judged)
+	if err != nil {
+		return err
+	}
+	var samples []record.Graded
+	kept.outcome = &gate.Outcome{Case: c.ID, Doubt: &gate.Doubt{Case: c.ID, Reason: "a new case, which the baseline has no recording of"}}
+	if entry != nil {
+		if samples, err = g.replay(ctx, c, entry); err != nil {
+			return err
+		}
+		if kept.outcome, err = g.current.hold(ctx, c, entry, samples, true); err != nil {
+			return err
+		}
+		if err := g.current.confirmRejects(ctx, c, kept.outcome); err != nil {
+			return err
+		}
+		g.keep(kept, 0, entry.Samples)
+	}
+	g.keep(kept, 1, samples)
+	if kept.replayCount = len(samples); g.Live != "" {
+		kept.replayed = samples
+	}
+	err = g.countFromBase(ctx, c, entry, samples, kept)
+	g.Progress.Step(kept.outcome.Status())
+	return err
+}
+
+func (g *gating) replay(ctx context.Context, c *record.Case, entry *baseline.Entry) ([]record.Graded, error) {
+	recordings := entry.Samples
+	for _, index := range g.project.System.Samples(c.ID) {
+		if !slices.ContainsFunc(recordings, func(old record.Graded) bool { return old.Sample.Index == index }) {
+			recordings = append(slices.Clip(recordings), record.Graded{Sample: &record.Sample{Index: index}})
+		}
+	}
+	samples := make([]record.Graded, len(recordings))
+	for i, recorded := range recordings {
+		sample, err := g.project.Draw(ctx, target.Job{
+			Case: c, Index: recorded.Sample.Index, Now: recorded.Sample.Now, Mode: recorder.Replay, Recorded: recorded.Sample,
+		})
+		if err != nil {
+			return nil, err
+		}
+		samples[i].Sample = sample
+		if samples[i].Grade, err = gradeLike(ctx, g.project.Grader, c, sample, recorded); err != nil {
+			return nil, err
+		}
+	}
+	return samples, nil
+}
+
+// keep notes the numbers of a case's samples: the baseline's as side 0, and today's as side 1.
+func (g *gating) keep(kept *gated, side int, samples []record.Graded) {
+	kept.costs[side] = gate.CostOf(samples)
+	if !g.project.Gate.byMetrics() {
+		return
+	}
+	scores := make([]record.Score, len(samples))
+	for i, graded := range samples {
+		scores[i] = record.ScoreOf(graded.Sample, graded.Grade)
+	}
+	kept.scores[side] = scores
+}
+
+// countFromBase also holds a case to the baseline of --base, so that accepting a change does not clear it.
+func (g *gating) countFromBase(ctx context.Context, c *record.Case, entry *baseline.Entry, samples []record.Graded, kept *gated) error {
+	if g.base == nil {
+		return nil
+	}
+	old, err := g.base.entry(c.ID, &g.judged)
+	if old == nil {
+		return err
+	}
+	g.keep(kept, 0, old.Samples)
+	from, err := g.base.hold(ctx, c, old, samples, entry != nil && sameRecordings(old, entry))
+	if err != nil {
+		return err
+	}
+	if kept.outcome.Revision = from.Revision; kept.outcome.Regression == nil && from.Regression != nil {
+		kept.outcome.Regression = from.Regression
+		kept.outcome.Excused = !c.IsCritical() && cmp.Or(gate.NewReason(old.Case.Revised, c.Revised), g.base.reason) != ""
+	}
+	return nil
+}
+
+func sameRecordings(a, b *baseline.Entry) bool {
+	return slices.EqualFunc(a.Samples, b.Samples, func(a, b record.Graded) bool {
+		return record.ValueOf(a.Sample.Calls) == record.ValueOf(b.Sample.Calls)
+	})
+}
+
+// confirmRejects makes sure that an incident's checks still fail the output that caused it.
+func (r *reviewer) confirmRejects(ctx context.Context, c *record.Case, outcome *gate.Outcome) error {
+	bad, err := gradeRejects(ctx, r.Grader, c)
+	switch {
+	case bad == nil || bad.Status == record.Fail:
+	case bad.Status == record.Pass:
+		outcome.Regression = cmp.Or(outcome.Regression, &gate.Regression{
+			Case: c.ID, Expectation: c.Expectation, Cause: gate.Expectation, Critical: true, Output: c.Rejects.Text(),
+			Reason: "its checks no longer reject the bad output that it was made to catch",
+		})
+	default:
+		outcome.Doubt = cmp.Or(outcome.Doubt, &gate.Doubt{Case: c.ID, Reason: "its checks could not be tried on its bad output: " + bad.Reason})
+	}
+	return err
+}
+
+func (g *gating) conclude() error {
+	result, from := g.result, cmp.Or(g.base, g.current)
+	gone, err := from.gone()
+	if err != nil {
+		return err
+	}
+	costs := make([][2]gate.CaseCost, len(g.cases))
+	for i, kept := range g.cases {
+		result.Add(kept.outcome, g.project.Gate.byMetrics())
+		result.Samples, costs[i] = result.Samples+kept.replayCount, kept.costs
+	}
+	for _, outcome := range gone {
+		result.Add(outcome, false)
+	}
+	result.Revised = append(result.Revised, from.suiteRevision(result.Revised)...)
+	if result.CostPerCase = gate.CompareCosts(costs); g.project.Gate.MaxCostIncrease != nil {
+		result.LimitCost(float64(*g.project.Gate.MaxCostIncrease))
+	}
+	if err := g.applyMetricRules(); err != nil {
+		return err
+	}
+	g.project.place(result)
+	result.Ship = result.Status() == record.Pass
+	return nil
+}
+
+// place says where the first of the cases that need attention are written.
+func (p *Project) place(result *gate.Result) {
+	left := placesShown
+	find := func(id string) (place gate.Place) {
+		if c := p.Case(id); c != nil {
+			if place.File = c.Origin.File; left > 0 {
+				place.Line, _ = spec.Locate(c.Origin)
+				left--
+			}
+		}
+		return place
+	}
+	for _, regression := range result.Regressions {
+		regression.Place = find(regression.Case)
+	}
+	for _, revision := range result.Revised {
+		if revision.HidesRegression {
+			revision.Place = find(revision.Case)
+		}
+	}
+	left = min(left, 10)
+	for _, doubt := range result.Unmeasured {
+		doubt.Place = find(doubt.Case)
+	}
+}

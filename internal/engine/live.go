@@ -1,0 +1,229 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"holdfast/internal/baseline"
+	"holdfast/internal/gate"
+	"holdfast/internal/grade"
+	"holdfast/internal/metric"
+	"holdfast/internal/record"
+	"holdfast/internal/recorder"
+	"holdfast/internal/run"
+	"holdfast/internal/store"
+	"holdfast/internal/target"
+)
+
+// livePass is the gate's second pass. Its run holds the live samples, and the replayed ones of every other case, so
+// that it can be accepted whole.
+type livePass struct {
+	*gating
+	side     *side
+	reviewer *reviewer
+	writer   *store.Writer
+	budget   *run.Budget
+	rule     gate.LiveRule
+
+	mu     sync.Mutex
+	firsts []gate.LiveCase
+}
+
+func (g *gating) livePass(ctx context.Context) error {
+	var chosen []int
+	for i, kept := range g.cases {
+		// A case that broke in replay has its cause, and a live sample could add nothing.
+		regression, runs := kept.outcome.Regression, !g.project.System.Stored()
+		if regression != nil && regression.Cause != gate.Unknown {
+			continue
+		}
+		if kept.outcome.Doubt != nil || runs && (g.Live == LiveAll || regression != nil) {
+			chosen = append(chosen, i)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil
+	}
+	stored, err := g.Store()
+	if err != nil {
+		return err
+	}
+	l := &livePass{gating: g, writer: stored.NewWriter(), budget: run.NewBudget(g.MaxCost), rule: gate.LiveRule{Cases: len(g.cases), FirstDraws: g.Samples}}
+	if err := l.prepare(stored); err != nil {
+		return err
+	}
+	release, err := g.begin(stored, l.side)
+	if err != nil {
+		return err
+	}
+	defer release()
+	g.Progress.Start("Running live", len(chosen))
+	drawing := run.Each(ctx, g.project.Suite.Concurrency, slices.Values(chosen), l.settle)
+	g.Progress.Stop()
+	if err := errors.Join(l.store(stored, chosen, drawing == nil), drawing); err != nil {
+		return err
+	}
+	if g.result.Decline = gate.PooledDecline(l.firsts); g.result.Decline != nil && g.result.Decline.Blocks && !g.project.Gate.byMetrics() {
+		g.result.Blocks = append(g.result.Blocks, fmt.Sprintf("%s together pass less often than in the baseline: %.2f, down from %.2f (p = %.2g)",
+			record.Count(g.result.Decline.Cases, "case"), g.result.Decline.Now, g.result.Decline.Baseline, g.result.Decline.P))
+	}
+	if stopped := l.budget.Stopped(); stopped != "" {
+		g.result.Doubts = append(g.result.Doubts, stopped)
+	}
+	return nil
+}
+
+// prepare builds the rubric again, with live judges.
+func (l *livePass) prepare(stored *store.Store) (err error) {
+	online := services{blobs: l.project.Blobs, cache: stored, recorded: l.judged.find}
+	p := *l.project
+	p.overrides = l.Overrides
+	if p.Grader, err = grade.New(p.Suite.Checks, p.Cases, p.checkEnv(online)); err != nil {
+		return err
+	}
+	if l.reviewer, err = l.Engine.reviewer(&p, cmp.Or(l.base, l.current).accepted, online); err != nil {
+		return err
+	}
+	l.side = &side{Project: &p, plan: make([]record.Planned, len(p.Cases))}
+	for i, c := range p.Cases {
+		l.side.plan[i].Case = c
+	}
+	l.side.run, err = l.describe(&p, KindGate, time.Now())
+	return err
+}
+
+func (l *livePass) store(stored *store.Store, chosen []int, ended bool) error {
+	r, plan := l.side.run, l.side.plan
+	for i := range l.cases {
+		if _, live := slices.BinarySearch(chosen, i); live {
+			l.result.Drawn += len(plan[i].Samples)
+			continue
+		}
+		for _, graded := range l.cases[i].replayed {
+			plan[i].Samples = append(plan[i].Samples, graded.Sample.Index)
+			if err := errors.Join(l.writer.Sample(r.ID, graded.Sample), l.writer.Grade(r.ID, l.side.Grader.Rubric.Version, graded.Sample, graded.Grade)); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range plan {
+		if len(plan[i].Samples) == 0 || !ended && i == 0 {
+			plan[i].Samples = append(plan[i].Samples, len(plan[i].Samples)) // one that is missing marks the run as incomplete
+		}
+	}
+	count(r, plan)
+	l.result.Run = r.ID
+	if err := errors.Join(l.writer.Sync(), stored.SaveRun(r, plan)); err != nil {
+		return err
+	}
+	_, err := l.finish(stored, l.side, cmp.Or(l.budget.Stopped(), "interrupted"))
+	return err
+}
+
+// settle draws live samples of one case until the rule has an answer.
+func (l *livePass) settle(ctx context.Context, i int) error {
+	c, kept := l.project.Cases[i], &l.cases[i]
+	recorded, err := l.current.entry(c.ID, &l.judged)
+	if err != nil {
+		return err
+	}
+	standard := recorded
+	if l.base != nil {
+		if standard, err = l.base.entry(c.ID, &l.judged); err != nil {
+			return err
+		}
+		standard = cmp.Or(standard, recorded)
+	}
+	trial := gate.NewLiveTrial(c, l.rule, samplesOf(standard), l.project.Gate.byMetrics())
+	for more := l.firstDraws(c, standard); more > 0; more = trial.More() {
+		drawn, err := l.draw(ctx, i, recorded, more)
+		if err != nil || len(drawn) == 0 {
+			return err
+		}
+		if trial.Add(drawn); len(drawn) < more || l.project.System.Stored() {
+			break
+		}
+	}
+	held := &gate.Outcome{Case: c.ID}
+	if standard != nil {
+		if held, err = l.reviewer.hold(ctx, c, standard, trial.Draws, l.project.System.Stored()); err != nil {
+			return err
+		}
+	}
+	if standard == nil || !l.project.System.Stored() {
+		held = trial.Conclude(kept.outcome, held, kept.replayed)
+	}
+	kept.outcome = held
+	l.keep(kept, 1, trial.First)
+	l.mu.Lock()
+	l.firsts = append(l.firsts, trial.FirstTally())
+	l.mu.Unlock()
+	l.Progress.Step(held.Status())
+	return l.reviewer.confirmRejects(ctx, c, held)
+}
+
+func samplesOf(entry *baseline.Entry) []record.Graded {
+	if entry == nil {
+		return nil
+	}
+	return entry.Samples
+}
+
+// firstDraws gives a new case as many samples as a run would, since they may become its baseline.
+func (l *livePass) firstDraws(c *record.Case, entry *baseline.Entry) int {
+	switch {
+	case l.project.System.Stored():
+		return max(1, len(l.project.System.Samples(c.ID)))
+	case entry == nil:
+		return max(l.Samples, l.project.Suite.Samples)
+	}
+	return max(1, l.Samples)
+}
+
+func (l *livePass) draw(ctx context.Context, i int, entry *baseline.Entry, more int) (drawn []record.Graded, err error) {
+	planned, inFile := &l.side.plan[i], l.project.System.Samples(l.side.plan[i].Case.ID)
+	for range more {
+		job := target.Job{Case: planned.Case, Index: len(planned.Samples), Mode: recorder.LiveModel}
+		if job.Index < len(inFile) {
+			job.Index = inFile[job.Index]
+		}
+		if recordings := samplesOf(entry); recordings != nil {
+			job.Recorded = recordings[job.Index%len(recordings)].Sample
+			job.Now = job.Recorded.Now // or a date in a prompt or a tool's arguments would differ from the baseline's
+		} else {
+			job.Mode = recorder.Live
+		}
+		graded, err := l.side.drawLive(ctx, l.writer, l.budget, job)
+		if err != nil || graded.Sample == nil {
+			return drawn, err
+		}
+		planned.Samples, drawn = append(planned.Samples, job.Index), append(drawn, graded)
+	}
+	return drawn, nil
+}
+
+func (c GateConfig) byMetrics() bool { return len(c.Metrics) > 0 }
+
+func (g *gating) applyMetricRules() error {
+	if !g.project.Gate.byMetrics() {
+		return nil
+	}
+	pools, err := g.project.Grader.Pools(g.project.Cases)
+	if err != nil {
+		return err
+	}
+	was, now := metric.Set{Pools: pools}, metric.Set{Cases: g.project.Cases, Pools: pools}
+	for i, kept := range g.cases {
+		if len(kept.scores[0]) > 0 {
+			was.Cases = append(was.Cases, g.project.Cases[i])
+		}
+		was.Scores, now.Scores = append(was.Scores, kept.scores[0]...), append(now.Scores, kept.scores[1]...)
+	}
+	g.result.Metrics = gate.CheckMetrics(g.project.Gate.Metrics, was, now)
+	return nil
+}

@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"holdfast/internal/grade"
+	"holdfast/internal/record"
+	"holdfast/internal/run"
+	"holdfast/internal/store"
+)
+
+// Current returns a run under today's rubric, grading from its stored outputs whatever has not been yet.
+func (e *Engine) Current(ctx context.Context, stored *record.Run) (*Graded, error) {
+	p, err := e.Project()
+	if err != nil {
+		return nil, err
+	}
+	return e.regrade(ctx, p, stored, false)
+}
+
+// Regrade grades every sample of a run again under today's rubric. Grades under other rubrics are kept.
+func (e *Engine) Regrade(ctx context.Context, stored *record.Run) (*Graded, error) {
+	p, err := e.Project()
+	if err != nil {
+		return nil, err
+	}
+	return e.regrade(ctx, p, stored, true)
+}
+
+func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again bool) (*Graded, error) {
+	stored, err := e.Store()
+	if err != nil {
+		return nil, err
+	}
+	plan, err := stored.Plan(r.ID, "")
+	if err != nil {
+		return nil, err
+	}
+	changed := p.bringUpToDate(plan)
+	gradings, err := stored.Gradings(r.ID)
+	if err != nil {
+		return nil, err
+	}
+	rubric := p.Grader.Rubric
+	done := r.Complete && slices.ContainsFunc(gradings, func(g store.Grading) bool { return g.Rubric == rubric.Version && g.Summary != "" })
+	if again || !done {
+		if err := stored.BeginGrading(r.ID, rubric, plan); err != nil {
+			return nil, err
+		}
+		// The first grading is the one that saw the latencies, if the samples do not have them.
+		pass := regrading{p, stored, stored.NewWriter(), r, changed, rubric.Version, again}
+		if len(gradings) > 0 {
+			pass.first = gradings[0].Rubric
+		}
+		if err := pass.all(ctx, plan, e.Progress); err != nil {
+			return nil, err
+		}
+	}
+	graded, err := e.read(r, p.Grader, plan)
+	if err != nil {
+		return nil, err
+	}
+	if graded.Changed = slices.Sorted(maps.Keys(changed)); again || !done {
+		err = graded.keepSummary()
+	}
+	return graded, err
+}
+
+// bringUpToDate gives a stored plan today's version of each case, and names those whose input is no longer the same.
+func (p *Project) bringUpToDate(plan []record.Planned) (changed map[string]bool) {
+	changed = map[string]bool{}
+	for i, planned := range plan {
+		switch today := p.Case(planned.Case.ID); {
+		case today == nil:
+		case today.SameStimulus(planned.Case):
+			plan[i].Case = today
+		case p.Suite.HasCases: // rows that are their own cases may differ from file to file
+			changed[today.ID] = true
+		}
+	}
+	return changed
+}
+
+type regrading struct {
+	*Project
+	stored  *store.Store
+	writer  *store.Writer
+	run     *record.Run
+	changed map[string]bool
+	first   string
+	again   bool
+}
+
+func (r *regrading) all(ctx context.Context, plan []record.Planned, progress Progress) error {
+	skip := map[record.Key]bool{}
+	if !r.again {
+		scores, err := r.stored.Scores(r.run.ID, r.Grader.Rubric.Version)
+		if err != nil {
+			return err
+		}
+		for _, score := range scores {
+			skip[record.Key{Case: score.Case, Index: score.Index}] = true
+		}
+	}
+	progress.Start("Grading", r.run.Planned-len(skip))
+	defer progress.Stop()
+	err := run.EachRead(ctx, r.Suite.Concurrency, r.stored.Walk(r.run.ID, r.first, plan), func(ctx context.Context, c store.CaseSamples) error {
+		for _, old := range c.Graded {
+			if skip[record.Key{Case: old.Sample.Case, Index: old.Sample.Index}] {
+				continue
+			}
+			now, err := r.grade(ctx, c.Case, old)
+			if err != nil {
+				return err
+			}
+			if err := r.writer.Grade(r.run.ID, r.Grader.Rubric.Version, old.Sample, now); err != nil {
+				return err
+			}
+			progress.Step(now.Status)
+		}
+		return nil
+	})
+	return cmp.Or(r.writer.Sync(), err)
+}
+
+func (r *regrading) grade(ctx context.Context, c *record.Case, old record.Graded) (*record.Grade, error) {
+	if r.changed[c.ID] {
+		return r.Grader.Ungradable(c, old.Sample, "the case's input has changed since this run")
+	}
+	r.reprice(old.Sample)
+	return gradeLike(ctx, r.Grader, c, old.Sample, old)
+}
+
+// gradeLike grades a sample, with the latency verdicts of its recording if it has no latency of its own.
+func gradeLike(ctx context.Context, grader *grade.Grader, c *record.Case, sample *record.Sample, recorded record.Graded) (*record.Grade, error) {
+	now, err := grader.Grade(ctx, c, sample)
+	if err == nil {
+		grade.CarryTimed(record.Graded{Sample: sample, Grade: now}, recorded)
+	}
+	return now, err
+}
+
+// reprice puts a stored sample on today's price table.
+func (p *Project) reprice(sample *record.Sample) { p.Prices.Apply(sample.Calls) }
