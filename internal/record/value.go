@@ -20,8 +20,13 @@ type Number = stdjson.Number
 // Apps and providers send repeated keys and broken UTF-8; neither may stop a sample from being stored.
 var lenient = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// Marshal encodes v as compact JSON with sorted map keys.
-func Marshal(v any) ([]byte, error) { return json.Marshal(v, lenient) }
+// Encoding is how JSON is written everywhere: with sorted map keys, and a Number as a number.
+var Encoding = json.JoinOptions(lenient, json.WithMarshalers(json.MarshalToFunc(func(encoder *jsontext.Encoder, number Number) error {
+	return encoder.WriteValue(jsontext.Value(number))
+})))
+
+// Marshal encodes v as compact JSON.
+func Marshal(v any) ([]byte, error) { return json.Marshal(v, Encoding) }
 
 // Unmarshal decodes stored or received JSON, ignoring keys that v lacks.
 func Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v, lenient) }

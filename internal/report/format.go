@@ -56,8 +56,7 @@ func FormatOfFile(path string) string {
 // JSON writes a result as it is encoded, so that a large one is never held whole.
 func JSON(w io.Writer, result any) error {
 	out := bufio.NewWriterSize(w, 64<<10)
-	err := json.MarshalWrite(out, result, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
-		jsontext.WithIndent("  "))
+	err := json.MarshalWrite(out, result, record.Encoding, jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}
