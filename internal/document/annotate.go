@@ -44,16 +44,17 @@ func Annotate(content []byte, doc *Document, remarks []Remark) ([]byte, error) {
 	if a.xml, err = file.read(name); err != nil {
 		return nil, err
 	}
-	id, comments := highestID(parts[commentsPart]), ""
+	var comments strings.Builder
+	id, namespace := highestID(parts[commentsPart]), cmp.Or(rootNamespace(a.xml), wordNamespace)
 	for _, remark := range remarks {
 		id++
 		if !a.mark(remark.Span, id) {
 			return nil, errors.New("it has no text to put a comment on")
 		}
-		comments += fmt.Sprintf(`<w:comment xmlns:w="%s" w:id="%d" w:author="holdfast" w:initials="hf"><w:p>%s</w:p></w:comment>`,
-			cmp.Or(rootNamespace(a.xml), wordNamespace), id, runXML(remark.Text))
+		fmt.Fprintf(&comments, `<w:comment xmlns:w="%s" w:id="%d" w:author="holdfast" w:initials="hf"><w:p>%s</w:p></w:comment>`,
+			namespace, id, runXML(remark.Text))
 	}
-	parts[name], parts[commentsPart] = a.apply(), appendChildren(parts[commentsPart], comments)
+	parts[name], parts[commentsPart] = a.apply(), appendChildren(parts[commentsPart], comments.String())
 	return pack(file.File, parts)
 }
 
@@ -145,6 +146,9 @@ func (a *annotator) mark(span Span, id int) bool {
 	passage, source := a.locate(span)
 	letters, text := a.letters(source)
 	if len(letters) == 0 {
+		letters, text = a.letters(a.firstParagraph())
+	}
+	if len(letters) == 0 {
 		return false
 	}
 	first, last := 0, len(letters)-1
@@ -184,7 +188,7 @@ func (a *annotator) locate(span Span) (Passage, Span) {
 		source = a.sources[passage.Start]
 	}
 	if passage.Text == "" || source.End == 0 {
-		return Passage{}, a.firstParagraph()
+		return Passage{}, Span{}
 	}
 	return passage, source
 }

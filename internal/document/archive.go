@@ -15,7 +15,7 @@ import (
 // The limits on an Office file, which is a zip archive. They are checked before anything is unpacked; archive/zip
 // refuses a part that is longer than it declares.
 const (
-	maxUnpackedBytes = 512 << 20
+	maxUnpackedBytes = 256 << 20
 	maxParts         = 10_000
 )
 

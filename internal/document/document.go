@@ -68,6 +68,7 @@ type Block struct {
 	Label   string // a list item's marker, a note's mark, a field's JSONPath or a comment's author
 	Anchor  Span   // what a note is attached to, when that is known
 	Table   *Table // for a Grid
+	Title   bool   // a heading in Word's style for the document's own title
 	Source  Span   // where it stands in a Word file's own markup
 }
 

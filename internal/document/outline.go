@@ -2,6 +2,7 @@ package document
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,6 +12,7 @@ type outline struct {
 	doc        *Document
 	page       int
 	paragraphs int // so far in this section or page
+	padding    int // of maxPadding, used so far
 }
 
 func newOutline(format Format) *outline {
@@ -51,7 +53,7 @@ const captionLimit = 200
 // addTable appends a table whose rows begin at table.starts and which covers span.
 func (o *outline) addTable(table *Table, span Span) {
 	d := o.doc
-	table.square()
+	o.square(table)
 	table.Number = len(d.Tables) + 1
 	if d.Format != JSON {
 		table.extendHeader()
@@ -69,6 +71,7 @@ const (
 	garbledPage      = "page whose font hides its text"
 	embeddedDocument = "embedded document"
 	uncalculatedCell = "formula with no saved result"
+	raggedTable      = "far columns of a ragged table"
 )
 
 // unread lists a part that was not read, at the current place.
@@ -77,7 +80,7 @@ func (o *outline) unread(what string) {
 	if o.page > 0 {
 		place = "page " + strconv.Itoa(o.page)
 	}
-	unseen := what == scannedPage || what == garbledPage || what == embeddedDocument || what == uncalculatedCell
+	unseen := slices.Contains([]string{scannedPage, garbledPage, embeddedDocument, uncalculatedCell, raggedTable}, what)
 	o.doc.Unread = append(o.doc.Unread, Unread{what, place, unseen})
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -90,6 +92,22 @@ func read(name string, content []byte, options Options) (*Document, error) {
 	default:
 		return readText(name, content, format)
 	}
+}
+
+// Load returns the content of a file on disk, and refuses one that is too large without reading it.
+func Load(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no file %s", path)
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder: name one file", path)
+	case info.Size() > MaxFileBytes:
+		return nil, fmt.Errorf("cannot read %s: %w", path, ErrTooLarge)
+	}
+	return os.ReadFile(path)
 }
 
 // ErrTooLarge refuses a file of more than MaxFileBytes.

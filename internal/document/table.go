@@ -49,17 +49,23 @@ func (t *Table) RowName(row int) string {
 	return ""
 }
 
-// square pads the rows to one length.
-func (t *Table) square() {
-	width := 0
+// maxPadding is how many empty cells a document's tables may gain, beyond three for each cell that they hold.
+const maxPadding = 1 << 20
+
+// square pads a table's rows to one length. One very long row above very many short ones would fill the memory, so
+// such a table loses its far columns, which count as unseen.
+func (o *outline) square(t *Table) {
+	width, cells := 0, 0
 	for _, row := range t.Rows {
-		width = max(width, len(row))
+		width, cells = max(width, len(row)), cells+len(row)
 	}
+	if room := 4*cells + maxPadding - o.padding; width*len(t.Rows) > room {
+		width = max(1, room/len(t.Rows))
+		o.unread(raggedTable)
+	}
+	o.padding = min(maxPadding, o.padding+max(0, width*len(t.Rows)-4*cells))
 	for i, row := range t.Rows {
-		for len(row) < width {
-			row = append(row, Cell{})
-		}
-		t.Rows[i] = row
+		t.Rows[i] = append(row, make([]Cell, max(0, width-len(row)))...)[:width]
 	}
 }
 

@@ -209,7 +209,7 @@ func (r *wordReader) paragraph(content []element) []element {
 	if !format.deleted || p.Text != "" {
 		p.Label = r.numbering.next(format)
 	}
-	switch p.level = format.heading; {
+	switch p.level, p.Title = format.heading, format.title; {
 	case format.contents:
 		p.Kind = Contents
 	case p.Label != "":

@@ -13,6 +13,7 @@ type wordFormat struct {
 	list     string // the id of its numbering
 	level    int    // in that list, from 1
 	contents bool
+	title    bool
 	deleted  bool // its paragraph mark is
 }
 
@@ -46,7 +47,7 @@ func (f *wordFormat) name(name string) {
 	if level, found := strings.CutPrefix(name, "heading"); found {
 		f.heading, _ = strconv.Atoi(strings.TrimSpace(level))
 	} else if name == "title" {
-		f.heading = 1
+		f.heading, f.title = 1, true
 	}
 	f.contents = strings.HasPrefix(name, "toc ") || name == "table of figures"
 }
@@ -73,7 +74,7 @@ func (styles wordStyles) resolve(format wordFormat) wordFormat {
 		}
 		format.heading, format.list = cmp.Or(format.heading, style.heading), cmp.Or(format.list, style.list)
 		format.level, format.contents = cmp.Or(format.level, style.level), format.contents || style.contents
-		id = style.style
+		format.title, id = format.title || style.title, style.style
 	}
 	if format.contents {
 		format.heading = 0

@@ -55,7 +55,7 @@ func labelled(label string) string {
 
 // table writes a table, one row a line. A merged cell needs only Merged and the position that it continues.
 func (w *writer) table(table *Table) {
-	table.square()
+	w.square(table)
 	if len(table.Rows) == 0 || len(table.Rows[0]) == 0 {
 		return
 	}
