@@ -42,6 +42,8 @@ type Kind struct {
 	GradedBy Grader
 	// UsesExpected is true when the bare kind reads the case's `expected` or `relevant`, which production items lack.
 	UsesExpected bool
+	// Last is true when the check reads other verdicts, and so runs after the rest wherever it is written.
+	Last bool
 	// New builds the check from its value, which is absent for the bare kind.
 	New func(value spec.Node, env *Env) (Checker, error)
 }

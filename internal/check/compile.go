@@ -96,7 +96,7 @@ func kindOf(node spec.Node) (Kind, spec.Node, error) {
 func (c *Compiled) Run(ctx context.Context, parent *Subject) record.Verdict {
 	subject := &Subject{
 		Case: parent.Case, Sample: parent.Sample, Name: c.Name, Value: parent.Value, Picked: parent.Picked,
-		Earlier: parent.Earlier, sitting: parent.sitting,
+		Earlier: parent.Earlier, sitting: parent.sitting, at: parent.at + c.At,
 	}
 	verdict := c.decide(ctx, subject)
 	verdict.Name, verdict.Kind, verdict.Advisory = c.Name, c.Kind.Name, c.Advisory
@@ -106,6 +106,11 @@ func (c *Compiled) Run(ctx context.Context, parent *Subject) record.Verdict {
 	maps.DeleteFunc(verdict.Metrics, func(_ string, value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) })
 	if verdict.Reason == "" && verdict.Status == record.Fail && len(verdict.Findings) > 0 {
 		verdict.Reason = verdict.Findings[0].Message
+	}
+	if !c.Not {
+		subject.sitting.mu.Lock()
+		defer subject.sitting.mu.Unlock()
+		subject.sitting.plain = append(subject.sitting.plain, plainVerdict{subject.at, &verdict})
 	}
 	return verdict
 }

@@ -17,6 +17,7 @@ type Subject struct {
 	Earlier []record.Verdict
 
 	sitting *sitting
+	at      string
 	timed   bool
 }
 
@@ -26,6 +27,13 @@ type sitting struct {
 	mu    sync.Mutex
 	calls []record.Call
 	level *int
+	plain []plainVerdict
+}
+
+// plainVerdict is the verdict of a check without `not`, and the `at` that it read.
+type plainVerdict struct {
+	at string
+	*record.Verdict
 }
 
 // Text is the value as text: a string as it is, anything else as JSON.
@@ -50,6 +58,19 @@ func (s *Subject) AddCall(call record.Call) {
 	s.sitting.mu.Lock()
 	defer s.sitting.mu.Unlock()
 	s.sitting.calls = append(s.sitting.calls, call)
+}
+
+// Peers returns the earlier verdicts on the same part of the output, leaving out those that `not` turned over.
+func (s *Subject) Peers() []*record.Verdict {
+	s.sitting.mu.Lock()
+	defer s.sitting.mu.Unlock()
+	var peers []*record.Verdict
+	for _, earlier := range s.sitting.plain {
+		if earlier.at == s.at {
+			peers = append(peers, earlier.Verdict)
+		}
+	}
+	return peers
 }
 
 // SetLevel places the sample on the quality ladder.

@@ -59,7 +59,15 @@ func (g *Grader) Steps(c *record.Case) ([]Step, error) {
 			return nil, err
 		}
 	}
+	slices.SortStableFunc(steps, func(a, b Step) int { return a.round() - b.round() })
 	return steps, nil
+}
+
+func (s *Step) round() int {
+	if s.Kind.Last {
+		return 1
+	}
+	return 0
 }
 
 func within(c *record.Case, value record.Value, pointer string, args ...any) spec.Node {
