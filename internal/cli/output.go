@@ -49,6 +49,9 @@ func (a *app) emitStored(result any, text func(*report.Printer) error) error {
 			return format.Write(w, result)
 		}
 		p := printer(w)
+		if a.options.Dir != "." {
+			p.Dir = a.options.Dir
+		}
 		return errors.Join(text(p), p.Flush())
 	}
 	faults := []error{write(os.Stdout, a.format)}

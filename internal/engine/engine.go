@@ -99,17 +99,22 @@ func (e *Engine) HasStore() bool {
 
 func (e *Engine) workPath(name string) string { return filepath.Join(e.Dir, workFolder, name) }
 
-func (e *Engine) openStore() (*store.Store, error) {
+func (e *Engine) makeWorkFolder() error {
 	if _, err := os.Stat(e.Dir); err != nil {
-		return nil, err
+		return err
 	}
 	if err := os.MkdirAll(e.workPath(""), 0o700); err != nil {
-		return nil, err
+		return err
 	}
 	if ignore, _ := os.Stat(e.workPath(".gitignore")); ignore == nil || ignore.Size() == 0 {
-		if err := os.WriteFile(e.workPath(".gitignore"), []byte("*\n"), 0o666); err != nil {
-			return nil, err
-		}
+		return os.WriteFile(e.workPath(".gitignore"), []byte("*\n"), 0o666)
+	}
+	return nil
+}
+
+func (e *Engine) openStore() (*store.Store, error) {
+	if err := e.makeWorkFolder(); err != nil {
+		return nil, err
 	}
 	e.using = flock.New(e.workPath("store.lock"))
 	if err := e.using.RLock(); err != nil {

@@ -23,17 +23,13 @@ type GateConfig struct {
 	Metrics         []gate.MetricRule `json:"metrics" doc:"Rules on whole-suite metrics, in place of blocking on each case."`
 }
 
-var sections = []spec.Key{
-	{Name: "gate", Summary: "What else blocks a release.", Shapes: []any{GateConfig{}}},
-	{Name: "prices", Summary: "US dollars a million tokens, by model, over the built-in table.", Shapes: []any{record.Value("")}},
-	{Name: "tools", Summary: "The tools to record, each with its role.", Shapes: []any{record.Value("")}},
-}
+var sections = []spec.Key{{Name: "gate", Summary: "What else blocks a release.", Shapes: []any{GateConfig{}}}}
 
 // registerSection declares a top-level key of the suite that is not part of the rubric.
 func registerSection(key spec.Key) { sections = append(sections, key) }
 
 // Sections lists the top-level keys that the suite package leaves to others.
-func Sections() []spec.Key { return slices.Concat(sections, check.Sections()) }
+func Sections() []spec.Key { return slices.Concat(sections, recorder.Keys(), check.Sections()) }
 
 // Project is a suite that has been read and validated as a whole.
 type Project struct {
@@ -92,7 +88,8 @@ func (e *Engine) load(loaded *suite.Suite, with services) (p *Project, err error
 		return nil, err
 	}
 	p.Recorder, err = recorder.New(recorder.Config{
-		Dir: loaded.Dir, Volatile: loaded.Volatile, Tools: loaded.Root.Get("tools"), Prices: p.Prices,
+		Dir: loaded.Dir, Env: loaded.Env, Volatile: loaded.Volatile, Prices: p.Prices,
+		Tools: loaded.Root.Get("tools"), AllowHosts: loaded.Root.Get("allow_hosts"),
 		AllowSideEffects: e.AllowSideEffects, LiveTools: e.LiveTools,
 	})
 	if err != nil {

@@ -19,6 +19,7 @@ type Printer struct {
 	out    *bufio.Writer
 	colour bool
 	Width  int // columns to fit tables and charts in
+	Dir    string // the -C that a suggested command needs, if any
 	blank  bool
 }
 
@@ -184,7 +185,15 @@ func (p *Printer) More(total, shown int, how string) {
 // Next names the command to type next.
 func (p *Printer) Next(format string, args ...any) {
 	p.Gap()
-	p.Linef("%s %s", p.Dim("Next:"), Sprintf(format, args...))
+	advice := string(Sprintf(format, args...))
+	if p.Dir != "" {
+		inDir := "holdfast -C " + Clean(ShellWord(p.Dir)) + " "
+		advice = strings.ReplaceAll(advice, "`holdfast ", "`"+inDir)
+		if rest, bare := strings.CutPrefix(advice, "holdfast "); bare {
+			advice = inDir + rest
+		}
+	}
+	p.Linef("%s %s", p.Dim("Next:"), Styled(advice))
 }
 
 // Table prints aligned columns behind an indent. A nil header is left out, and columns of numbers align right.
