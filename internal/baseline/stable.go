@@ -67,3 +67,18 @@ func inSettledOrder(calls []record.Call) []record.Call {
 	}
 	return calls
 }
+
+// gist is an entry without the envelopes of its models' answers, whose ids and times differ in every recording.
+func gist(entry *Entry) record.Value {
+	entry = stable(entry)
+	for _, graded := range entry.Samples {
+		for _, calls := range [][]record.Call{graded.Sample.Calls, graded.Grade.Calls} {
+			for i := range calls {
+				if call := &calls[i]; call.Kind == record.ModelCall && (call.Text != "" || call.ToolCalls != nil) {
+					call.Response, call.Headers = "", nil
+				}
+			}
+		}
+	}
+	return record.ValueOf(entry)
+}

@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -104,11 +103,11 @@ func (w *writer) write() error {
 		if err != nil {
 			return err
 		}
-		plain, err := w.entry(entry, uses)
-		if err != nil {
+		entry, recording := w.settled(entry)
+		if err := w.entry(entry, uses); err != nil {
 			return err
 		}
-		written.add(w.recordingOf(entry, plain), entry.Case.ID)
+		written.add(recording, entry.Case.ID)
 	}
 	for _, hash := range w.Terms.Rubric.Files {
 		if err := w.blob(hash); err != nil {
@@ -126,8 +125,9 @@ func (w *writer) countTexts() (map[string]int, error) {
 		if err != nil {
 			return nil, err
 		}
+		entry, _ := w.settled(entry)
 		own := map[string]bool{}
-		if _, err := fold([]byte(record.ValueOf(stable(entry))), func(hash, _ string) bool { own[hash] = true; return false }); err != nil {
+		if _, err := fold([]byte(record.ValueOf(entry)), func(hash, _ string) bool { own[hash] = true; return false }); err != nil {
 			return nil, err
 		}
 		for hash := range own {
@@ -137,10 +137,9 @@ func (w *writer) countTexts() (map[string]int, error) {
 	return uses, nil
 }
 
-func (w *writer) entry(entry *Entry, uses map[string]int) (plain []byte, err error) {
+func (w *writer) entry(entry *Entry, uses map[string]int) error {
 	var faults []error
-	plain = []byte(record.ValueOf(stable(entry)))
-	content, err := fold(plain, func(hash, text string) bool {
+	content, err := fold([]byte(record.ValueOf(entry)), func(hash, text string) bool {
 		if uses[hash] > 1 {
 			faults = append(faults, w.file(textFile(hash), []byte(text)))
 		}
@@ -149,19 +148,21 @@ func (w *writer) entry(entry *Entry, uses map[string]int) (plain []byte, err err
 	for _, file := range entry.Blobs() {
 		faults = append(faults, w.blob(file.Hash))
 	}
-	return plain, errors.Join(append(faults, err, w.file(caseFile(entry.Case.ID), content))...)
+	return errors.Join(append(faults, err, w.file(caseFile(entry.Case.ID), content))...)
 }
 
-// recordingOf keeps a case's old recording while nothing in it has changed, so that accepting it again changes no file.
-func (w *writer) recordingOf(entry *Entry, plain []byte) Recording {
-	if old, _ := w.Previous.Entry(entry.Case.ID); old != nil && bytes.Equal([]byte(record.ValueOf(stable(old))), plain) {
-		return *w.Previous.Recording(entry.Case.ID)
+// settled returns an entry as it will be written, and where it came from. A case in which nothing has changed keeps its
+// old recording, so that accepting it again changes no file.
+func (w *writer) settled(entry *Entry) (*Entry, Recording) {
+	recording, now := w.Recording, entry.Samples[0].Sample.Now
+	entry = stable(entry)
+	if old, _ := w.Previous.Entry(entry.Case.ID); old != nil && gist(old) == gist(entry) {
+		return stable(old), *w.Previous.Recording(entry.Case.ID)
 	}
-	recording := w.Recording
-	if now := entry.Samples[0].Sample.Now; entry.Case.Now == "" && now != "" {
+	if entry.Case.Now == "" && now != "" {
 		recording.Now = now
 	}
-	return recording
+	return entry, recording
 }
 
 func (m *manifest) add(recording Recording, id string) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 	"time"
 
@@ -89,6 +90,9 @@ func (e *Engine) gate(ctx context.Context, options GateOptions) (*gate.Result, e
 	if err := g.project.System.Build(ctx); err != nil {
 		return nil, err
 	}
+	if err := g.announce(ctx); err != nil {
+		return nil, err
+	}
 	g.cases = make([]gated, len(g.project.Cases))
 	e.Progress.Start("Replaying", len(g.cases))
 	err := run.Each(ctx, g.project.Suite.Concurrency, slices.Values(metric.Span(0, len(g.cases))), g.replayCase)
@@ -140,6 +144,21 @@ func (g *gating) open() error {
 	}
 	g.base, err = g.reviewer(g.project, accepted, offline)
 	return err
+}
+
+// announce tells the recorder of every recording before a process starts that will serve many cases, since it may need
+// the keys and start-up calls of any of them.
+func (g *gating) announce(ctx context.Context) error {
+	if target := g.project.Suite.Target; g.project.System.Stored() || target.Get("prompt").Present() || target.Get("command").Present() {
+		return nil
+	}
+	return run.Each(ctx, runtime.GOMAXPROCS(0), slices.Values(g.project.Cases), func(_ context.Context, c *record.Case) error {
+		entry, err := g.current.accepted.Entry(c.ID)
+		for _, graded := range samplesOf(entry) {
+			g.project.Recorder.Expect(graded.Sample.Calls)
+		}
+		return err
+	})
 }
 
 func (g *gating) replayCase(ctx context.Context, i int) error {

@@ -34,7 +34,7 @@ type Code struct {
 
 // Rubric is the suite-wide part of everything that decides grades. Each case carries its own part.
 type Rubric struct {
-	Version  string            `json:"version"` // covers the cases' parts too
+	Version  string            `json:"version,omitzero"` // covers the cases' parts too
 	Checks   []Value           `json:"checks,omitempty"`
 	Sections map[string]Value  `json:"sections,omitempty"` // judge, defects, ladder and the like
 	Files    map[string]string `json:"files,omitempty"`    // each file that the checks read, and its Hash

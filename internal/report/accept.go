@@ -17,7 +17,7 @@ func Acceptance(p *Printer, result *engine.Acceptance) {
 	p.Gap()
 	p.Linef("%s %s  %s, %s", p.Mark(record.Pass), p.Bold("Accepted run "+result.Run), record.Count(result.Cases, "case"), record.Count(result.Samples, "sample"))
 	if len(result.Failing) > 0 {
-		p.Linef("  failing, and now expected to: %s", Some(result.Failing, 8))
+		p.Linef("  accepted as failing: %s", Some(result.Failing, 8))
 	}
 	if result.Unproved == nil {
 		p.Next("commit baseline/, and run `holdfast gate` after each change")
