@@ -79,7 +79,8 @@ func (e *Engine) Variant(name string, overrides []string) (*Project, error) {
 	return p, err
 }
 
-func (e *Engine) load(loaded *suite.Suite, with services) (p *Project, err error) {
+// prepare builds the parts of a project that need neither a target nor cases.
+func (e *Engine) prepare(loaded *suite.Suite, with services) (p *Project, err error) {
 	p = &Project{Suite: loaded, Blobs: with.blobs}
 	if err := loaded.Root.Get("gate").Decode(&p.Gate); err != nil {
 		return nil, err
@@ -96,6 +97,14 @@ func (e *Engine) load(loaded *suite.Suite, with services) (p *Project, err error
 		return nil, loaded.Root.Get("volatile").Wrap(err)
 	}
 	e.onClose(p.Recorder.Close)
+	return p, nil
+}
+
+func (e *Engine) load(loaded *suite.Suite, with services) (*Project, error) {
+	p, err := e.prepare(loaded, with)
+	if err != nil {
+		return nil, err
+	}
 	if p.System, err = target.New(target.Env{Suite: loaded, Recorder: p.Recorder, Blobs: with.blobs, Log: e.Log}); err != nil {
 		return nil, err
 	}

@@ -89,6 +89,7 @@ type Marks struct {
 	JudgeCost *float64    `json:"judge_cost,omitzero"`
 	UserCost  *float64    `json:"user_cost,omitzero"`
 	Models    []string    `json:"models,omitempty"` // the versions that answered the system
+	Hosts     []string    `json:"hosts,omitempty"`  // reached without being recorded
 	Checks    []CheckMark `json:"checks,omitempty"`
 }
 
@@ -111,7 +112,7 @@ func ScoreOf(sample *Sample, grade *Grade) Score {
 	marks := &Marks{
 		Status: grade.Status, State: sample.State, Level: grade.Level,
 		JudgeCost: CostOf(grade.Calls, ByJudge), UserCost: CostOf(sample.Calls, ByUser),
-		Models: sample.Models(), Checks: make([]CheckMark, len(grade.Checks)),
+		Models: sample.Models(), Hosts: sample.Hosts, Checks: make([]CheckMark, len(grade.Checks)),
 	}
 	for i := range grade.Checks {
 		v := &grade.Checks[i]

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -121,6 +122,16 @@ func (r Run) Warnings() []string {
 	}
 	if len(r.Changed) > 0 {
 		warnings = append(warnings, "the input has changed since this run for "+Some(r.Changed, 5))
+	}
+	hosts := map[string]bool{}
+	for _, score := range r.Scores {
+		for _, host := range score.Hosts {
+			hosts[host] = true
+		}
+	}
+	if len(hosts) > 0 {
+		warnings = append(warnings, "replay will refuse these hosts, which were reached without being recorded: "+
+			Some(slices.Sorted(maps.Keys(hosts)), 8)+". Name them under `tools:` or `allow_hosts:`")
 	}
 	return warnings
 }
