@@ -36,9 +36,12 @@ type Result struct {
 	Differences []Difference `json:"differences"`
 	DidNothing  bool         `json:"did_nothing"` // the code or settings differ, but nothing that the model was given does
 
-	Cases int      `json:"cases"` // shared
-	OnlyA []string `json:"only_a"`
-	OnlyB []string `json:"only_b"`
+	GivenDiffers bool `json:"-"` // the first requests, the evidence or the model that answered
+
+	Cases   int      `json:"cases"` // shared
+	OnlyA   []string `json:"only_a"`
+	OnlyB   []string `json:"only_b"`
+	LeftOut []string `json:"left_out"` // cases that have changed since a side ran
 
 	Metrics  []*Metric        `json:"metrics"`
 	Settle   *Settle          `json:"settle"`
@@ -47,7 +50,7 @@ type Result struct {
 	Buckets  []Group          `json:"buckets"`
 	Tags     []Group          `json:"tags"`
 	Sections []record.Section `json:"sections"`
-	Unmoved  []string         `json:"unmoved"` // metrics that are the same in five versions
+	Unmoved  []string         `json:"unmoved"` // metrics that are the same in the last StillVersions versions
 	Warnings []string         `json:"warnings"`
 }
 
@@ -67,6 +70,17 @@ type Group struct {
 // Primary is the metric that decides the verdict.
 func (r *Result) Primary() *Metric { return r.Metrics[0] }
 
+// Status is how the verdict counts in an exit code. A safeguard that got worse is a failure, whatever else improved.
+func (v Verdict) Status() record.Status {
+	switch v {
+	case Regressed, Vetoed:
+		return record.Fail
+	case Unmeasured:
+		return record.Unmeasured
+	}
+	return record.Pass
+}
+
 // Compare tests B against A. The primary metric, pass_rate if none is named, is judged by the rule and gives the verdict.
 func Compare(a, b Side, primary string, rule Rule) (*Result, error) {
 	pair := NewPair(a.Frame, b.Frame)
@@ -76,9 +90,6 @@ func Compare(a, b Side, primary string, rule Rule) (*Result, error) {
 	first, err := pair.Test(cmp.Or(primary, metric.PassRate), rule)
 	if err != nil {
 		return nil, err
-	}
-	if first.Better == "" {
-		return nil, fmt.Errorf("the name %s does not say which way is better: add --better higher or --better lower", first.Name)
 	}
 	a.Samples, b.Samples = pair.A.Repeats(), pair.B.Repeats()
 	r := &Result{
@@ -178,12 +189,15 @@ func (p *Pair) settle(m *Metric) *Settle {
 }
 
 func (r *Result) warn() {
+	if r.Primary().Better == "" {
+		r.Warnf("the name %s does not say which way is better, so it cannot improve or regress: add --better higher or --better lower", r.Metric)
+	}
 	for _, only := range []struct {
 		side  string
 		cases []string
 	}{{r.A.Name, r.OnlyA}, {r.B.Name, r.OnlyB}} {
 		if len(only.cases) > 0 {
-			r.Warnf("%s only in %s, and left out: %s", record.Count(len(only.cases), "case"), only.side, listOf(only.cases, 5))
+			r.Warnf("%s only in %s, and left out: %s", record.Count(len(only.cases), "case"), only.side, ListOf(only.cases, 5))
 		}
 	}
 	for _, m := range r.Metrics {
@@ -192,7 +206,7 @@ func (r *Result) warn() {
 				m.Name, seen.B[0], seen.B[1], seen.A[0], seen.A[1])
 		}
 	}
-	if blind := r.Primary().Unmeasured; blind > 0 && r.Verdict != Unmeasured {
+	if blind := r.Primary().Unmeasured; blind > 0 && r.Primary().Verdict != Unmeasured {
 		r.Warnf("%s could not be measured; no result of theirs would change the verdict", record.Count(blind, "sample"))
 	}
 }

@@ -55,19 +55,20 @@ type Metric struct {
 
 	OnTheseCases *stats.Interval `json:"on_these_cases"` // 95%: where the difference would settle with more samples
 	AcrossCases  *stats.Interval `json:"across_cases"`   // 95%: where it would settle with more cases like these
-	Extends      bool            `json:"extends"`        // AcrossCases leaves out zero
+	Extends      bool            `json:"extends"`        // AcrossCases leaves out zero, and rests on enough cases
 
 	TotalsA     []float64 `json:"totals_a"` // the metric in each repeat of the suite
 	TotalsB     []float64 `json:"totals_b"`
 	Spread      *float64  `json:"spread"` // the wider of the two sides' ranges
 	BeatsSpread *bool     `json:"beats_spread"`
 
-	Cases         int   `json:"cases"`
-	Unmeasured    int   `json:"unmeasured"`     // samples, on both sides
-	Reachable     bool  `json:"reachable"`      // false when no result from this few samples could be significant
-	Strong        bool  `json:"strong"`         // within noise only because of that, and beyond the spread
-	SamplesNeeded *int  `json:"samples_needed"` // for each case on each side, to settle a direction if it is real
-	LessSeen      *Seen `json:"less_seen,omitzero"`
+	Cases          int   `json:"cases"`
+	Unmeasured     int   `json:"unmeasured"`                // samples, on both sides
+	Reachable      bool  `json:"reachable"`                 // false when no result from this few samples could be significant
+	Strong         bool  `json:"strong"`                    // within noise only because of that, and beyond the spread
+	SamplesNeeded  *int  `json:"samples_needed"`            // for each case on each side, to settle a direction if it is real
+	SamplesToReach int   `json:"samples_to_reach,omitzero"` // when not Reachable: the fewest, a side, at which any result could be
+	LessSeen       *Seen `json:"less_seen,omitzero"`
 
 	// AtWorst and AtBest are the verdicts when every unmeasured sample goes against B, and for B.
 	AtWorst, AtBest Verdict `json:"-"`
@@ -105,8 +106,12 @@ func (m *Metric) setDirection() {
 	if m.Difference != nil {
 		m.Direction = directionOf(*m.Difference, m.Better)
 	}
-	m.Extends = m.AcrossCases != nil && m.Direction != Flat && !m.AcrossCases.Contains(0)
+	m.Extends = m.AcrossCases != nil && m.Direction != Flat && !m.AcrossCases.Contains(0) && m.Cases >= fewestToExtend
 }
+
+// fewestToExtend is the least number of cases whose all moving one way is beyond chance. Fewer can agree exactly by
+// luck, which leaves Student's interval no width.
+const fewestToExtend = 6
 
 func (m *Metric) setSpread() {
 	for _, totals := range [][]float64{m.TotalsA, m.TotalsB} {
@@ -134,6 +139,9 @@ func (m *Metric) decide(rule Rule, penalty float64) {
 	p := rule.p(*m.tails)
 	m.P, m.Adjusted = &p, new(min(1, p*penalty))
 	m.Reachable = stats.AtMost(rule.p(stats.Tails{Lower: m.leastP, Upper: m.leastP}), rule.level())
+	if !m.Reachable {
+		m.SamplesToReach = SamplesToReach(m.Cases, rule)
+	}
 	m.setInterval()
 	rule.Level = rule.level() / penalty
 	m.AtWorst, m.AtBest = rule.verdict(m.extremes[0]), rule.verdict(m.extremes[1])

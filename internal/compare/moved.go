@@ -44,9 +44,8 @@ func (p *Pair) moved(m *Metric) []Move {
 			moves = append(moves, p.moveOf(places[i], s.Name, better, stats.Mean(stratum.A), stats.Mean(stratum.B)))
 		}
 	}
-	slices.SortStableFunc(moves, func(x, y Move) int {
-		return cmp.Compare(snap((x.B-x.A)*better.Sign()), snap((y.B-y.A)*better.Sign()))
-	})
+	sign := cmp.Or(better.Sign(), 1)
+	slices.SortStableFunc(moves, func(x, y Move) int { return cmp.Compare(snap((x.B-x.A)*sign), snap((y.B-y.A)*sign)) })
 	return moves
 }
 

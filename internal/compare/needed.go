@@ -27,14 +27,11 @@ func samplesNeeded(strata []stats.Stratum, rule Rule) *int {
 	if moving == 0 || have >= mostSamplesNeeded {
 		return nil
 	}
-	tail := rule.level()
-	if !rule.OneSided {
-		tail /= 2
-	}
+	tail := rule.tail()
 	settles := func(samples int) bool {
 		n := float64(samples)
 		ifUnchanged, ifReal := math.Sqrt((within+between)*4/(2*n-1)), math.Sqrt(within*2/n)
-		return Reaches(moving, samples, tail) &&
+		return reaches(moving, samples, tail) &&
 			math.Abs(difference) >= stats.NormalQuantile(1-tail)*ifUnchanged+stats.NormalQuantile(wantedPower)*ifReal
 	}
 	needed := have + 1 + sort.Search(mostSamplesNeeded-have, func(more int) bool { return settles(have + 1 + more) })
@@ -48,8 +45,25 @@ func plugInVariance(values []float64) float64 {
 	return stats.Variance(values) * float64(len(values)-1) / float64(len(values))
 }
 
-// Reaches reports whether any result at all, from this many cases and samples a side, has a one-sided p within tail.
-func Reaches(cases, samples int, tail float64) bool {
+// tail is the one-sided p that the rule asks for.
+func (r Rule) tail() float64 {
+	if r.OneSided {
+		return r.level()
+	}
+	return r.level() / 2
+}
+
+// SamplesToReach is the fewest samples a side at which any result at all, from at least one case, could meet the rule.
+func SamplesToReach(cases int, rule Rule) int {
+	samples := 1
+	for !reaches(max(1, cases), samples, rule.tail()) {
+		samples++
+	}
+	return samples
+}
+
+// reaches reports whether any result at all, from this many cases and samples a side, has a one-sided p within tail.
+func reaches(cases, samples int, tail float64) bool {
 	return stats.AtMost(math.Pow(stats.Hypergeometric(samples, samples, samples, 2*samples), float64(cases)), tail)
 }
 

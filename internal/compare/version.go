@@ -34,10 +34,13 @@ var promptKeys = []string{
 }
 
 // GivenTo summarises a sample. Steady removes what differs between identical requests, such as timestamps.
-func GivenTo(sample *record.Sample, steady func(record.Value) record.Value) Given {
+func GivenTo(sample *record.Sample, steady func(*record.Call) record.Value) Given {
 	var given Given
 	for _, call := range sample.ModelCalls() {
-		request, body := Request{Model: call.Path}, spec.Node{Value: steady(call.Request)}
+		request, body := Request{Model: call.Path}, spec.Node{Value: steady(call)}
+		if sample.Now != "" { // each run has its own clock
+			body.Value = record.Value(strings.ReplaceAll(string(body.Value), sample.Now, ""))
+		}
 		prompt, settings := []byte(body.Value), []byte(nil)
 		if body.Value.IsObject() {
 			prompt = nil
@@ -122,7 +125,7 @@ func (r *Result) explain(pair *Pair) {
 			r.Differs, r.Differences = append(r.Differs, kind), append(r.Differences, Difference{kind, detail})
 		}
 	}
-	r.DidNothing = len(r.Differs) > 0 && d.observed > 0 && !d.reached
+	r.GivenDiffers, r.DidNothing = d.reached, len(r.Differs) > 0 && d.observed > 0 && !d.reached
 	switch {
 	case r.DidNothing && r.Verdict == WithinNoise:
 		r.Warnf("the change did nothing: the %s changed, but the first requests and the retrieved evidence are identical", strings.Join(r.Differs, " and "))
@@ -148,7 +151,7 @@ func modelsOf(frame *metric.Frame) []string {
 func (d *differences) compareModels(a, b []string) {
 	if len(a) > 0 && len(b) > 0 && !slices.Equal(a, b) {
 		d.reached = true
-		d.note(Model, "%s → %s", listOf(a, 3), listOf(b, 3))
+		d.note(Model, "%s → %s", ListOf(a, 3), ListOf(b, 3))
 	}
 }
 
@@ -162,18 +165,18 @@ func (d *differences) compareRuns(a, b *record.Run) {
 	if record.ValueOf(a.Evidence) != record.ValueOf(b.Evidence) {
 		d.note(Evidence, "the files that the system could search differ")
 	}
-	if a.Settings == b.Settings {
+	if a.Settings == b.Settings || a.Config == "" || b.Config == "" { // a baseline keeps only the hash
 		return
 	}
 	changed := map[string][]string{}
-	for _, key := range []string{"target", "env", "tools", "timeout"} {
+	for _, key := range []string{"target", "fields", "env", "tools"} {
 		changedLeaves(key, spec.Node{Value: a.Config}.Get(key), spec.Node{Value: b.Config}.Get(key), func(path, detail string) {
 			kind := cmp.Or(map[string]string{"target.prompt": Prompt, "target.model": Model}[path], Settings)
 			changed[kind] = append(changed[kind], detail)
 		})
 	}
 	for kind, details := range changed {
-		d.note(kind, "%s", listOf(details, 3))
+		d.note(kind, "%s", ListOf(details, 3))
 	}
 }
 
@@ -251,7 +254,8 @@ func changedKinds(a, b Given) []string {
 	return kinds
 }
 
-func listOf(items []string, most int) string {
+// ListOf joins the first few items, and counts the rest.
+func ListOf(items []string, most int) string {
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}
