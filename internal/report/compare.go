@@ -82,7 +82,7 @@ func metricTable(p *Printer, r *compare.Result, title string, all []compare.Grou
 	var rows [][]any
 	for _, row := range all[:min(total, listed)] {
 		m, unit := row.Metric, UnitOf(row.Metric)
-		rows = append(rows, []any{row.Name, unit.Value(m.A), unit.Value(m.B), unit.Change(m.Difference), PValue(m.Adjusted), styledReading(p, m)})
+		rows = append(rows, []any{row.Name, unit.Value(m.A), unit.Value(m.B), unit.Change(m.Difference), PValue(m.Adjusted), styledVerdict(p, m)})
 	}
 	p.Table("  ", []string{title, sideTitle(r.A), sideTitle(r.B), "change", "p", ""}, rows)
 	p.More(total, listed, "use --format json")
@@ -101,8 +101,8 @@ func interest(m *compare.Metric) int {
 	return 0
 }
 
-func styledReading(p *Printer, m *compare.Metric) Styled {
-	switch reading := Reading(m); {
+func styledVerdict(p *Printer, m *compare.Metric) Styled {
+	switch reading := MetricVerdict(m); {
 	case m.Verdict == compare.WithinNoise && !m.Strong:
 		return p.Dim(reading)
 	case m.Verdict == compare.WithinNoise || m.Verdict == compare.Changed:

@@ -81,8 +81,8 @@ func PValue(p *float64) string {
 	return fmt.Sprintf("%.3f", *p)
 }
 
-// Reading is one metric's verdict in a few words.
-func Reading(m *compare.Metric) string {
+// MetricVerdict is one metric's verdict in a few words.
+func MetricVerdict(m *compare.Metric) string {
 	switch {
 	case m.LessSeen != nil:
 		return "fell, but less was seen"
