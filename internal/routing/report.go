@@ -23,6 +23,7 @@ type Report struct {
 	Untested  []string  `json:"classes_without_cases"`
 	Shortlist []float64 `json:"shortlist_recall"` // had the shortlists been cut to 1, 2, 3…
 	Advice    string    `json:"fix_first,omitzero"`
+	Why       string    `json:"why,omitzero"`
 }
 
 // Class is one class's row.
@@ -91,7 +92,8 @@ func (p *Pool) Report(members []int) *Report {
 		}
 	}
 	r.Cells = p.cells(members)
-	r.Groups, r.Domains, r.Advice = r.overlaps(), r.rollUp(), p.advise(members, r.Faults)
+	r.Groups, r.Domains = r.overlaps(), r.rollUp()
+	r.Advice, r.Why = p.advise(members, r.Faults)
 	return r
 }
 
@@ -140,10 +142,9 @@ func (r *Report) Class(name string) Class {
 // overlaps joins operations when at least two messages, and a tenth of the rarer one's, went from one to the other.
 func (r *Report) overlaps() (groups []Group) {
 	between := map[[2]string]int{}
-	for _, cell := range r.Mistakes() {
-		if r.Class(cell.Expected).Role == Operation && r.Class(cell.Route).Role == Operation {
-			between[[2]string{min(cell.Expected, cell.Route), max(cell.Expected, cell.Route)}] += cell.Count
-		}
+	operations, _ := r.splitMistakes()
+	for _, cell := range operations {
+		between[[2]string{min(cell.Expected, cell.Route), max(cell.Expected, cell.Route)}] += cell.Count
 	}
 	pairs := slices.SortedFunc(maps.Keys(between), func(a, b [2]string) int {
 		return cmp.Or(between[b]-between[a], slices.Compare(a[:], b[:]))
@@ -202,10 +203,7 @@ func (r *Report) rollUp() []Domain {
 
 // Matrix yields the whole confusion matrix under a header: a row for each expected class, a column for each route.
 func (r *Report) Matrix() iter.Seq[[]string] {
-	var names []string
-	for _, class := range r.Classes {
-		names = append(names, class.Name)
-	}
+	names := r.Names()
 	if r.Faults[Unanswered] > 0 {
 		names = append(names, "")
 	}

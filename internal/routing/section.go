@@ -21,16 +21,17 @@ var remedies = []struct {
 	byRoute   bool // the class that was chosen is the one to look at
 }{
 	{Unanswered, "got no route", "find out why the target failed", false},
-	{FilterMiss, "never had the right operation shortlisted", "lengthen the shortlist or improve the filter", false},
+	{FilterMiss, "never had their operation shortlisted", "lengthen the shortlist or improve the filter", false},
 	{WrongOperation, "went to the wrong class", "reword the descriptions of the confused pairs", false},
-	{MissedFallback, "needed a fallback but went to an operation", "make the classifier fall back more readily", true},
+	{MissedFallback, "needed a fallback but got a route", "make the classifier fall back more readily", true},
 	{NeedlessRefusal, "fell back needlessly", "make the classifier fall back less readily", false},
 	{NeedlessAsking, "drew a needless question", "make the classifier ask less readily", false},
-	{MissedClarify, "were too vague to route but drew no question", "make the classifier ask more readily", true},
+	{MissedClarify, "needed a question but got a route", "make the classifier ask more readily", true},
 	{WrongFallback, "got the wrong type of fallback", "reword the fallback types", false},
 }
 
-func (p *Pool) advise(members []int, faults map[Fault]int) string {
+// advise names the fix for the commonest fault, and says why.
+func (p *Pool) advise(members []int, faults map[Fault]int) (fix, why string) {
 	worst := remedies[0]
 	for _, remedy := range remedies {
 		if faults[remedy.fault] > faults[worst.fault] {
@@ -38,7 +39,7 @@ func (p *Pool) advise(members []int, faults map[Fault]int) string {
 		}
 	}
 	if faults[worst.fault] == 0 {
-		return ""
+		return "", ""
 	}
 	classes := map[string]int{}
 	for _, member := range members {
@@ -49,8 +50,7 @@ func (p *Pool) advise(members []int, faults map[Fault]int) string {
 		}
 	}
 	names := slices.SortedFunc(maps.Keys(classes), func(a, b string) int { return cmp.Or(classes[b]-classes[a], cmp.Compare(a, b)) })
-	return fmt.Sprintf("%s. %s %s, most often %s", worst.fix, record.Count(faults[worst.fault], "message"), worst.what,
-		firstFew(names[:min(len(names), 3)], 3, ", ", short))
+	return worst.fix, fmt.Sprintf("%d %s, most often %s", faults[worst.fault], worst.what, firstFew(names[:min(len(names), 2)], 2, ", ", short))
 }
 
 func short(name string) string { return record.Clip(cmp.Or(name, noRoute), 32) }
@@ -71,7 +71,7 @@ func (p *Pool) Section(members []int) record.Section {
 	r, t := p.Report(members), p.tally(members)
 	m := p.metrics(t)
 	section := record.Section{
-		Title: fmt.Sprintf("Routing: %d of %d right, macro F1 %.4f", r.Correct, r.Samples, m["f1_macro"]),
+		Title: fmt.Sprintf("Routing: %d of %d right, macro F1 %.4f (more: holdfast confusion)", r.Correct, r.Samples, m["f1_macro"]),
 		Data:  record.ValueOf(r),
 	}
 	add := func(when bool, format string, args ...any) {
@@ -81,17 +81,18 @@ func (p *Pool) Section(members []int) record.Section {
 	}
 	hits, of := t.shortlisted(p.longest)
 	add(r.Advice != "", "Fix first: %s.", r.Advice)
-	add(t.listed > 0, "Misses: %d filter, %d classifier. The right operation was shortlisted for %d of %d.", t.filterMisses, t.classifierMisses, hits, of)
-	add(t.listed < t.samples-r.Faults[Unanswered], "No shortlist (`candidates`) for %d of %d, so a filter miss there cannot be told from a classifier miss.",
+	add(r.Advice != "", "%s.", r.Why)
+	add(t.listed > 0, "Misses: %d filter, %d classifier. The shortlist held %d of %d.", t.filterMisses, t.classifierMisses, hits, of)
+	add(t.listed < t.samples-r.Faults[Unanswered], "%d of %d have no `candidates`, so their misses cannot be split by stage.",
 		t.samples-r.Faults[Unanswered]-t.listed, t.samples)
 	asides := t.asides()
 	add(asides != "", "%s", asides)
 	add(len(p.types) > 0, "Fallback types: %s.", p.typeCounts(t))
-	add(len(r.Groups) > 0, "Overlapping: %s.", firstFew(r.Groups, 2, "; ", func(g Group) string { return firstFew(g.Labels, 3, " ~ ", short) }))
+	add(len(r.Groups) > 0, "Overlapping: %s.", firstFew(r.Groups, 1, "; ", func(g Group) string { return firstFew(g.Labels, 3, " ~ ", short) }))
 	add(len(r.Domains) > 1, "Domains: %s.", firstFew(r.Domains, 3, ", ", func(d Domain) string { return fmt.Sprintf("%s %d of %d", short(d.Name), d.Correct, d.Support) }))
 	add(len(r.Untested) > 0, "No cases for: %s.", firstFew(r.Untested, 4, ", ", short))
 	if pairs := r.worstPairs(); len(pairs) > 0 {
-		section.Tables = []record.Table{r.PairTable("Most confused (all: holdfast confusion)", pairs)}
+		section.Tables = []record.Table{r.pairTable(pairs)}
 	}
 	return section
 }
@@ -99,10 +100,10 @@ func (p *Pool) Section(members []int) record.Section {
 func (t *tally) asides() string {
 	var parts []string
 	if t.fallback.Support+t.fallback.Predicted > 0 {
-		parts = append(parts, fmt.Sprintf("Fell back on %d (%d of the %d that should).", t.fallback.Predicted, t.fallback.Correct, t.fallback.Support))
+		parts = append(parts, fmt.Sprintf("Fell back on %d (%d of %d due).", t.fallback.Predicted, t.fallback.Correct, t.fallback.Support))
 	}
 	if t.clarify.Support+t.clarify.Predicted > 0 {
-		parts = append(parts, fmt.Sprintf("Asked on %d (%d rightly; %d had the answer shortlisted).", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
+		parts = append(parts, fmt.Sprintf("Asked on %d (%d due, %d shortlisted).", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
 	}
 	return strings.Join(parts, " ")
 }
@@ -116,30 +117,23 @@ func (p *Pool) typeCounts(t *tally) string {
 }
 
 // worstPairs keeps room for pairs of operations, which a large fallback class would otherwise crowd out.
-func (r *Report) worstPairs() (pairs []Cell) {
+func (r *Report) worstPairs() []Cell {
 	room := 4
 	if slices.ContainsFunc(r.Classes, func(c Class) bool { return c.Description != "" }) {
 		room = 3
 	}
-	var others []Cell
-	for _, cell := range r.Mistakes() {
-		if r.Class(cell.Expected).Role == Operation && r.Class(cell.Route).Role == Operation {
-			pairs = append(pairs, cell)
-		} else {
-			others = append(others, cell)
-		}
-	}
+	pairs, others := r.splitMistakes()
 	others = others[:min(len(others), max(room/2, room-len(pairs)))]
 	pairs = append(pairs[:min(len(pairs), room-len(others))], others...)
 	slices.SortStableFunc(pairs, func(a, b Cell) int { return b.Count - a.Count })
 	return pairs
 }
 
-// PairTable lists confused pairs, each with a message and, on the next row, the two classes' descriptions.
-func (r *Report) PairTable(title string, pairs []Cell) record.Table {
-	table := record.Table{Title: title, Header: []string{"expected", "routed to", "count", "example"}}
+// pairTable lists confused pairs, each with a message and, on the next row, the two classes' descriptions.
+func (r *Report) pairTable(pairs []Cell) record.Table {
+	table := record.Table{Header: []string{"expected", "routed to", "count", "example"}}
 	for _, cell := range pairs {
-		table.Rows = append(table.Rows, []string{short(cell.Expected), short(cell.Route), strconv.Itoa(cell.Count), record.Clip(cell.Examples[0], 44)})
+		table.Rows = append(table.Rows, []string{short(cell.Expected), short(cell.Route), strconv.Itoa(cell.Count), record.Clip(cell.Examples[0], 60)})
 		if a, b := r.Class(cell.Expected).Description, r.Class(cell.Route).Description; a+b != "" {
 			table.Rows = append(table.Rows, []string{"  " + record.Clip(a, 48), "  " + record.Clip(b, 48), "", ""})
 		}
