@@ -3,8 +3,10 @@ package check
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
@@ -46,6 +48,54 @@ func decodeEither(value spec.Node, options, main any) error {
 		return value.Decode(options)
 	}
 	return value.Decode(main)
+}
+
+// decodeSwitch reads the options of a kind that is usually bare, and may be written `kind: true`.
+func decodeSwitch(value spec.Node, options any) error {
+	if value.Value == "true" {
+		return nil
+	}
+	return value.Decode(options)
+}
+
+// respell accepts other words for a check's keys, given as pairs of the other word and the key. A key may be followed
+// by a unit that the other word implies, as in "within days".
+func respell(value spec.Node, pairs ...string) spec.Node {
+	members, changed := value.Members(), false
+	for i, member := range members {
+		for pair := range slices.Chunk(pairs, 2) {
+			if key, unit, hasUnit := strings.Cut(pair[1], " "); member.Key == pair[0] {
+				if members[i].Key, changed = key, true; hasUnit {
+					members[i].Value = record.String(strings.TrimSuffix(member.Value.Text(), unit) + " " + unit)
+				}
+			}
+		}
+	}
+	if changed {
+		value.Value = spec.Object(members)
+	}
+	return value
+}
+
+// readable is a value's text, with the strings inside JSON spelt out: no "\u00e9" or "\n" hides a word.
+func readable(value record.Value) string {
+	text := value.Text()
+	if value = structured(value); value.IsString() || !strings.Contains(text, `\`) {
+		return text
+	}
+	var plain strings.Builder
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for from := int64(0); ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return plain.String()
+		}
+		written := text[from:decoder.InputOffset()]
+		if from = decoder.InputOffset(); token.Kind() == '"' {
+			written = written[:strings.IndexByte(written, '"')+1] + token.String() + `"`
+		}
+		plain.WriteString(written)
+	}
 }
 
 // comparison examines a sample against one reference value.
