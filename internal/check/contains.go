@@ -72,7 +72,12 @@ func lookFor(needles []needle, value record.Value, o textOptions) (missing []str
 		if n.number != nil {
 			within = numberText(value)
 		}
-		if at := n.indexIn(within); at < 0 {
+		at := n.indexIn(within)
+		if at < 0 && strings.Contains(text, `\`) && n.number == nil {
+			within = o.normal(readable(value))
+			at = n.indexIn(within)
+		}
+		if at < 0 {
 			missing = append(missing, n.shown)
 		} else if at > shownLength/2 {
 			actual = excerptAt(within, at)

@@ -49,6 +49,7 @@ const farOff = 3660
 
 func newDate(value spec.Node, env *Env) (Checker, error) {
 	rule := &dateRule{unit: "day", distance: calendar.Days}
+	value = respell(value, "days", "within days", "working_days", "within working days", "calendar", "holidays")
 	if err := decodeEither(value, &rule.dateOptions, &rule.Value); err != nil {
 		return nil, err
 	}

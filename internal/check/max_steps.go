@@ -30,6 +30,11 @@ func newMaxSteps(value spec.Node, _ *Env) (Checker, error) {
 	if limits.Models == nil && limits.Tools == nil {
 		return nil, value.Errorf("max_steps needs a number of model calls, such as `max_steps: 6`")
 	}
+	for _, limit := range []*int{limits.Models, limits.Tools} {
+		if limit != nil && *limit < 0 {
+			return nil, value.Errorf("a count cannot be below zero")
+		}
+	}
 	return limits, nil
 }
 

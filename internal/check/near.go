@@ -31,7 +31,7 @@ type nearOptions struct {
 
 func newNear(value spec.Node, _ *Env) (Checker, error) {
 	var options nearOptions
-	if err := decodeEither(value, &options, &options.Value); err != nil {
+	if err := decodeEither(respell(value, "tolerance", "within", "absolute", "within", "percent", "within %"), &options, &options.Value); err != nil {
 		return nil, err
 	}
 	tolerance := new(big.Rat)

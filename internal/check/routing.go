@@ -111,7 +111,9 @@ const emptyRoute = "(empty)"
 func (c *routingCheck) routeOf(s *Subject) (string, error) {
 	if c.From != "tool_call" {
 		route := routeIn(s.Value)
-		if route == "" && structured(s.Value).IsObject() {
+		if uses := toolUses(s.Sample); strings.TrimSpace(s.Text()) == "" && len(uses) > 0 {
+			return uses[0].Name, nil
+		} else if route == "" && structured(s.Value).IsObject() {
 			return "", fmt.Errorf("cannot tell which field of %s is the route: name it with `at`", shown(s.Value))
 		}
 		return cmp.Or(route, emptyRoute), nil

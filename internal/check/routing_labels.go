@@ -31,11 +31,16 @@ type routeNames struct {
 	Clarify       []string `json:"clarify" doc:"The class, or classes, that ask the user a question. The default is clarify."`
 	Fallback      []string `json:"fallback" doc:"The class, or classes, that decline. The default is fallback."`
 	Informational []string `json:"informational" doc:"Other classes that need no place on the shortlist."`
+
+	Labels spec.Node `json:"labels" doc:"In place of the suite's labels."`
 }
 
 func (n routeNames) catalog(env *Env) (routing.Catalog, error) {
-	return Shared(env, fmt.Sprintf("labels %q", n), func() (routing.Catalog, error) {
-		catalog, err := readLabels(env)
+	if !n.Labels.Present() {
+		n.Labels = env.Sections["labels"]
+	}
+	return Shared(env, fmt.Sprintf("labels %q %q %q %s", n.Clarify, n.Fallback, n.Informational, n.Labels.Value), func() (routing.Catalog, error) {
+		catalog, err := readLabels(env, n.Labels)
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +50,9 @@ func (n routeNames) catalog(env *Env) (routing.Catalog, error) {
 			}
 			for _, name := range names {
 				label := catalog[name]
-				label.Role = role
+				if label.Role = role; role == routing.Fallback && len(names) > 1 {
+					label.FallbackType = cmp.Or(label.FallbackType, routing.TypeName(name))
+				}
 				catalog[name] = label
 			}
 		}
@@ -56,8 +63,8 @@ func (n routeNames) catalog(env *Env) (routing.Catalog, error) {
 	})
 }
 
-func readLabels(env *Env) (routing.Catalog, error) {
-	entries, err := listing(env, env.Sections["labels"], []string{"name", "domain", "description", "fallback", "fallback_type"})
+func readLabels(env *Env, section spec.Node) (routing.Catalog, error) {
+	entries, err := listing(env, section, []string{"name", "domain", "description", "fallback", "fallback_type"})
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ type toolCalledOptions struct {
 
 func newToolCalled(value spec.Node, _ *Env) (Checker, error) {
 	var options toolCalledOptions
-	if err := decodeEither(value, &options, &options.Name); err != nil {
+	if err := decodeEither(respell(value, "args", "arguments", "times", "count"), &options, &options.Name); err != nil {
 		return nil, err
 	}
 	if options.Name == "" {

@@ -37,10 +37,13 @@ var toolOrders = map[string]struct {
 
 func newToolSequence(value spec.Node, _ *Env) (Checker, error) {
 	var options toolSequenceOptions
-	if err := decodeEither(value, &options, &options.Tools); err != nil {
+	if err := decodeEither(respell(value, "mode", "order"), &options, &options.Tools); err != nil {
 		return nil, err
 	}
-	order, known := toolOrders[cmp.Or(options.Order, "in_order")]
+	if options.Order == "any" {
+		options.Order = "any_order"
+	}
+	order, known := toolOrders[cmp.Or(strings.NewReplacer(" ", "_", "-", "_").Replace(options.Order), "in_order")]
 	if !known {
 		return nil, value.Get("order").Errorf("order is exact, in_order or any_order, not %q", options.Order)
 	}
@@ -50,7 +53,7 @@ func newToolSequence(value spec.Node, _ *Env) (Checker, error) {
 	}
 	wanted, names := make([]toolPattern, len(items)), make([]string, len(items))
 	for i, item := range items {
-		if err := decodeEither(item, &wanted[i], &wanted[i].Name); err != nil {
+		if err := decodeEither(respell(item, "args", "arguments"), &wanted[i], &wanted[i].Name); err != nil {
 			return nil, err
 		}
 		if names[i] = wanted[i].String(); wanted[i].Name == "" {

@@ -13,11 +13,16 @@ import (
 func ownCalls(sample *record.Sample) iter.Seq[*record.Call] {
 	return func(yield func(*record.Call) bool) {
 		for i := range sample.Calls {
-			if call := &sample.Calls[i]; call.By == "" && !call.Transient && !yield(call) {
+			if call := &sample.Calls[i]; call.By == "" && !call.Transient && !onlyCost(call) && !yield(call) {
 				return
 			}
 		}
 	}
+}
+
+// onlyCost is true of the call that carries a stored output's cost, and says nothing of the steps that were taken.
+func onlyCost(call *record.Call) bool {
+	return call.Observed && call.Cost != nil && call.Usage == nil && call.Model == "" && len(call.ToolCalls) == 0
 }
 
 // toolUses lists what the models asked for and what the system called, in order. A recorded tool call that carries out

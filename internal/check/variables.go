@@ -11,7 +11,7 @@ import (
 
 // variableNames is what an expression or a script can see.
 var variableNames = []string{
-	"output", "text", "input", "expected", "meta", "id", "bucket", "tags", "now", "evidence", "candidates", "stages",
+	"output", "text", "input", "expected", "relevant", "meta", "id", "bucket", "tags", "now", "evidence", "candidates", "stages",
 	"turns", "calls", "tool_calls", "cost", "latency", "latency_ms",
 }
 
@@ -37,6 +37,8 @@ func (s *Subject) variableJSON(name string) record.Value {
 		return structured(s.Case.Input)
 	case "expected":
 		return structured(s.Case.Expected)
+	case "relevant":
+		return cmp.Or(s.Case.Relevant, "[]")
 	case "meta":
 		return cmp.Or(s.Case.Meta, "{}")
 	case "id":

@@ -52,7 +52,9 @@ func Index(text, part string) int {
 		}
 		at += from
 		end := at + len(part)
-		if !(isDigit(part[0]) && continuesNumber(text, at)) && !(isDigit(text[end-1]) && numberGoesOn(text, end)) {
+		hyphen := len(part) > 1 && part[0] == '-' && isDigit(part[1]) && signStart(text, at+1) > at
+		cutBefore, cutAfter := isDigit(part[0]) && continuesNumber(text, at), isDigit(text[end-1]) && numberGoesOn(text, end)
+		if !hyphen && !cutBefore && !cutAfter {
 			return at
 		}
 		from = at + 1

@@ -18,6 +18,7 @@ import (
 const (
 	maxRange = 1_000_000
 	maxBits  = 1 << 16
+	maxText  = 1 << 27
 )
 
 var errOperands = errors.New("these cannot be combined")
@@ -83,7 +84,9 @@ func (e *evaluation) operate(operator string, a, b any) (any, error) {
 	case "startsWith", "endsWith", "matches":
 		return e.matchText(operator, a, b)
 	case "..":
-		return span(a, b)
+		list, err := span(a, b)
+		e.steps += len(list)
+		return list, err
 	}
 	return arithmetic(operator, a, b)
 }
@@ -155,7 +158,7 @@ func (e *evaluation) matchText(operator string, a, b any) (holds bool, err error
 	return regexp.MatchString(part, whole)
 }
 
-func span(a, b any) (any, error) {
+func span(a, b any) ([]any, error) {
 	from, to, ok := both[int](plain(a), plain(b))
 	if !ok || float64(to)-float64(from) > maxRange {
 		return nil, fmt.Errorf("a range needs whole numbers at most %d apart", maxRange)
@@ -169,6 +172,9 @@ func span(a, b any) (any, error) {
 
 func arithmetic(operator string, a, b any) (any, error) {
 	if x, y, ok := both[string](a, b); ok && operator == "+" {
+		if len(x)+len(y) > maxText {
+			return nil, errors.New("the text is too long")
+		}
 		return x + y, nil
 	}
 	if moment, isTime := a.(time.Time); isTime {
