@@ -97,7 +97,7 @@ func (g *Grader) validateCase(c *record.Case) error {
 		return spec.Errorf(c.Origin, "case %q has no checks, so it could never fail: add `checks:` to it or to holdfast.yaml", c.ID)
 	}
 	for _, step := range steps {
-		if validator, ok := step.Checker.(check.CaseValidator); ok {
+		if validator, ok := step.Checker.(check.CaseValidator); ok && step.When == "" {
 			if err := validator.ValidateCase(step.caseFor(c)); err != nil {
 				return spec.Node{Origin: c.Origin}.Wrap(err)
 			}
