@@ -18,6 +18,8 @@ func init() {
 	})
 }
 
+const corpusKey = "corpus "
+
 var corpusColumns = []string{"id", "kind", "name", "title", "aliases", "text", "description", "links"}
 
 // corpusOf reads a check's own listing, or else the suite's. It is nil when there is neither.
@@ -29,7 +31,7 @@ func corpusOf(env *Env, own spec.Node) (*retrieval.Corpus, error) {
 	if !section.Present() {
 		return nil, nil
 	}
-	return Shared(env, "corpus "+string(section.Value), func() (*retrieval.Corpus, error) {
+	return Shared(env, corpusKey+string(section.Value), func() (*retrieval.Corpus, error) {
 		entries, err := listing(env, section, corpusColumns)
 		if err != nil {
 			return nil, err
@@ -47,6 +49,28 @@ func corpusOf(env *Env, own spec.Node) (*retrieval.Corpus, error) {
 		}
 		return corpus, nil
 	})
+}
+
+// CorpusLint lists the missing links of the suite's corpus, and of any that a check built in env has of its own.
+func CorpusLint(env *Env) (missing []retrieval.MissingLink, err error) {
+	if _, err := corpusOf(env, spec.Node{}); err != nil {
+		return nil, err
+	}
+	var keys []string
+	for key := range env.shared.Range {
+		if strings.HasPrefix(key.(string), corpusKey) {
+			keys = append(keys, key.(string))
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		corpus, err := corpusOf(env, spec.Node{Value: record.Value(strings.TrimPrefix(key, corpusKey))})
+		if err != nil {
+			return nil, err
+		}
+		missing = append(missing, corpus.MissingLinks()...)
+	}
+	return missing, nil
 }
 
 // corpusItem ignores keys of the knowledge base's own.

@@ -1,6 +1,7 @@
 package retrieval
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -54,6 +55,10 @@ type MissingLink struct {
 	Item    *Item
 	Entity  string // its id
 	Mention string
+}
+
+func (m MissingLink) String() string {
+	return fmt.Sprintf("corpus item %s mentions %q, but is not linked to it: add %s to its links", m.Item.ID, m.Mention, m.Entity)
 }
 
 // MissingLinks lists, in the order of the items, what a search that follows links would never reach. A link counts in
