@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -17,6 +18,7 @@ import (
 const (
 	maxRequest = 64 << 20
 	maxSpans   = 20_000 // of one sample
+	batchDelay = 50 * time.Millisecond
 )
 
 // Receiver takes OTLP/HTTP on loopback, at a secret address for each process. The zero value listens on first use.
@@ -123,7 +125,7 @@ func (s *Source) Env() []string {
 	return []string{
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + address, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=" + address + "/v1/traces",
 		"OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf",
-		"OTEL_TRACES_SAMPLER=always_on", "OTEL_BSP_SCHEDULE_DELAY=50",
+		"OTEL_TRACES_SAMPLER=always_on", fmt.Sprint("OTEL_BSP_SCHEDULE_DELAY=", batchDelay.Milliseconds()),
 	}
 }
 
@@ -168,21 +170,28 @@ func (s *Source) deliver(spans []Span) {
 	}
 }
 
-// Await waits, until ctx ends, for the outermost span: the one whose parent is parentID, or that has none. It ends last.
+// Await waits, until ctx ends, for the span whose parent is parentID, which ends last. An app that starts traces of its
+// own may start several, so once one has ended it waits only until no more spans come.
 func (i *Inbox) Await(ctx context.Context, parentID string) {
-	for {
-		i.source.mu.Lock()
-		complete := slices.ContainsFunc(i.spans, func(span Span) bool { return span.ParentID == parentID || span.ParentID == "" })
-		i.source.mu.Unlock()
-		if complete {
-			return
+	for !i.holdsChildOf(parentID) {
+		var quiet <-chan time.Time
+		if i.holdsChildOf("") {
+			quiet = time.After(4 * batchDelay)
 		}
 		select {
 		case <-i.arrived:
+		case <-quiet:
+			return
 		case <-ctx.Done():
 			return
 		}
 	}
+}
+
+func (i *Inbox) holdsChildOf(parentID string) bool {
+	i.source.mu.Lock()
+	defer i.source.mu.Unlock()
+	return slices.ContainsFunc(i.spans, func(span Span) bool { return span.ParentID == parentID })
 }
 
 // Close returns the spans, in order.

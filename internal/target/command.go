@@ -42,12 +42,13 @@ func (c *command) ask(ctx context.Context, a *attempt) (record.Value, error) {
 	defer taps.attach(a)()
 	result, err := process.Run(ctx, process.Command{Argv: c.argv, Dir: a.system.dir, Env: taps.env}, a.input.Text())
 	a.sample.Stderr = result.Stderr
+	if errors.Is(err, process.ErrTooMuchOutput) {
+		return "", err
+	}
 	output := record.String(strings.TrimSuffix(strings.TrimSuffix(string(result.Stdout), "\n"), "\r"))
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
 	case err == nil:
 		return output, nil
-	case errors.Is(err, process.ErrTooMuchOutput):
-		return "", err
 	case !exited && ctx.Err() == nil:
 		return "", fault(c.node.Errorf("%v", err))
 	case len(result.Stdout) == 0:

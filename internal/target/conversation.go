@@ -68,7 +68,9 @@ func (s *System) userOf(c *record.Case) (_ *simulatedUser, err error) {
 		return nil, nil
 	}
 	user := &simulatedUser{MaxTurns: len(c.Turns) + defaultMaxTurns, Model: s.talk.userModel}
-	if err = node.Decode(user); err != nil {
+	if node.Value.IsString() {
+		user.Goal = node.Value.Text()
+	} else if err = node.Decode(user); err != nil {
 		return nil, err
 	}
 	switch {
@@ -126,9 +128,6 @@ func (a *attempt) converse(ctx context.Context, seat seat) (returned record.Valu
 // say makes the system's next input: the case's own input, with the new message and those before it.
 func (a *attempt) say(message record.Value) {
 	a.messages = append(a.messages, chatMessage{"user", message})
-	member := func(key string, value record.Value) spec.Member {
-		return spec.Member{Key: key, Node: spec.Node{Value: value}}
-	}
 	members := spec.Node{Value: a.Case.Input}.Without("message", "messages").Members()
 	if input := a.Case.Input; !input.IsNull() && !input.IsObject() {
 		members = append(members, member("context", input))

@@ -43,8 +43,8 @@ func NewFields(node spec.Node) (*Fields, error) {
 		var err error
 		if calls != nil && (node.Value.IsObject() || node.Value.Text() == offeredTools) {
 			*calls, err = parseCallSource(node)
-		} else if node.Present() {
-			*into, err = parsePath(node)
+		} else {
+			*into, err = parseOptionalPath(node)
 		}
 		faults = append(faults, err)
 	}
@@ -73,7 +73,7 @@ func (f *Fields) Reapply(sample *record.Sample) *record.Sample {
 	again, returned := *sample, &document{value: cmp.Or(sample.Returned, sample.Output)}
 	if stored := sample.Now == ""; stored {
 		if f = f.forRows(); sample.Returned == "" {
-			returned.value = spec.Object([]spec.Member{{Key: "output", Node: spec.Node{Value: sample.Output}}})
+			returned.value = spec.Object([]spec.Member{member("output", sample.Output)})
 		}
 	}
 	err := f.read(&again, returned, func(path string) (*record.File, error) {

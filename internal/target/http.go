@@ -66,10 +66,8 @@ func openHTTP(system *System, value spec.Node) (_ runner, err error) {
 	if h.request, err = compileRequest(written); err != nil {
 		return nil, err
 	}
-	if written.Stream.Present() {
-		if h.stream, err = parsePath(written.Stream); err != nil {
-			return nil, err
-		}
+	if h.stream, err = parseOptionalPath(written.Stream); err != nil {
+		return nil, err
 	}
 	if written.Start.Present() {
 		h.service, err = newService(h, written.Start, written.Ready)

@@ -32,6 +32,18 @@ func parsePath(node spec.Node) (*path, error) {
 	return p, nil
 }
 
+// parseOptionalPath returns nil for a path that was not given.
+func parseOptionalPath(node spec.Node) (*path, error) {
+	if !node.Present() {
+		return nil, nil
+	}
+	return parsePath(node)
+}
+
+func member(key string, value record.Value) spec.Member {
+	return spec.Member{Key: key, Node: spec.Node{Value: value}}
+}
+
 func keyPath(key string) *path {
 	return &path{source: "$." + key, steps: []pathspec.Selector{pathspec.Name(key)}}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,10 +21,13 @@ import (
 func init() {
 	register(kind{
 		name:    "prompt",
-		summary: "A Jinja template to send to `model`: text, {file: PATH}, or a list of chat messages.",
+		summary: "A Jinja template to send to `model`: text, a file's path, or a list of chat messages.",
 		shapes:  []any{"", messageSpec{}, []messageSpec{}},
 		settings: []spec.Key{
 			{Name: "model", Summary: "The model that answers a prompt, as PROVIDER:NAME.", Shapes: []any{""}},
+			{Name: "system", Summary: "A system message to put before a prompt, written as the prompt is.", Shapes: []any{""}},
+			{Name: "temperature", Summary: "Short for the same key under settings.", Shapes: []any{0.0}},
+			{Name: "max_tokens", Summary: "Short for the same key under settings.", Shapes: []any{0}},
 			{Name: "settings", Summary: "Settings sent to the model with a prompt, such as temperature.", Shapes: []any{map[string]any{}}},
 			{Name: "schema", Summary: "A JSON Schema that the model's answer to a prompt must follow.", Shapes: []any{map[string]any{}}},
 		},
@@ -67,22 +71,57 @@ func openPrompt(system *System, value spec.Node) (runner, error) {
 			return nil, schema.Errorf("schema needs a JSON Schema, written in place")
 		}
 	}
-	for _, item := range value.Items() {
-		message, err := system.readMessage(item)
+	if len(value.Items()) == 0 {
+		return nil, value.Errorf("a prompt needs at least one message")
+	}
+	return p, errors.Join(p.addMessages(target.Get("system"), "system"), p.addMessages(value, "user"), p.readSettings(target))
+}
+
+func (p *prompt) addMessages(list spec.Node, defaultRole string) error {
+	for _, item := range list.Items() {
+		message, err := p.system.readMessage(item, defaultRole)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		p.messages = append(p.messages, message)
 		p.usesFiles = p.usesFiles || strings.Contains(message.template.source, "files")
 	}
-	if len(p.messages) == 0 {
-		return nil, value.Errorf("a prompt needs at least one message")
-	}
-	return p, target.Get("settings").Decode(&p.request.Settings)
+	return nil
 }
 
-func (s *System) readMessage(node spec.Node) (message, error) {
-	written := messageSpec{Content: node.Value.Text()}
+func (p *prompt) readSettings(target spec.Node) error {
+	settings := map[string]record.Value{}
+	if err := target.Get("settings").Decode(&settings); err != nil {
+		return err
+	}
+	for _, name := range []string{"temperature", "max_tokens"} {
+		short := target.Get(name)
+		if !short.Present() {
+			continue
+		}
+		if settings[name] != "" {
+			return short.Errorf("%s is also under settings: keep one", name)
+		}
+		if _, isNumber := short.Value.Float(); !isNumber {
+			return short.Errorf("%s needs a number, not %s", name, record.Clip(string(short.Value), 40))
+		}
+		settings[name] = short.Value
+	}
+	p.request.Settings = settings
+	return nil
+}
+
+// textOrFile reads a bare string. Sending a file's name to the model in place of the file is never what was meant.
+func (s *System) textOrFile(text string) messageSpec {
+	name, marked := strings.CutPrefix(text, "file://")
+	if info, err := os.Stat(s.resolve(name)); marked || err == nil && !info.IsDir() && filepath.Ext(name) != "" {
+		return messageSpec{File: name}
+	}
+	return messageSpec{Content: text}
+}
+
+func (s *System) readMessage(node spec.Node, defaultRole string) (message, error) {
+	written := s.textOrFile(node.Value.Text())
 	if node.Value.IsObject() {
 		if written = (messageSpec{}); strings.HasPrefix(string(node.Value), `{"{`) {
 			return message{}, node.Errorf("put quotes around a template that starts with {{")
@@ -91,7 +130,7 @@ func (s *System) readMessage(node spec.Node) (message, error) {
 			return message{}, err
 		}
 	}
-	role, roles := cmp.Or(written.Role, "user"), []string{"system", "developer", "user", "assistant"}
+	role, roles := cmp.Or(written.Role, defaultRole), []string{"system", "developer", "user", "assistant"}
 	if !slices.Contains(roles, role) {
 		return message{}, node.Get("role").Errorf("unknown role %q: %s", role, spec.Suggest(role, roles))
 	}

@@ -120,6 +120,10 @@ func (a *attempt) run(ctx context.Context) error {
 		return a.system.outputs.fill(a)
 	}
 	a.sample.Now = a.now()
+	if a.Recorded != nil {
+		// A process gets its dummy keys as it starts, which may be before the sample begins.
+		a.system.env.Recorder.Expect(a.Recorded.Calls)
+	}
 	seat, err := a.system.runner.admit(ctx, a)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -39,6 +40,11 @@ type workerRequest struct {
 	Input record.Value      `json:"input"`
 	Env   map[string]string `json:"env"`
 }
+
+// oneLine escapes what JSON allows in a string but some readers, such as Node's, take for the end of a line.
+var oneLine = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("\u0085", `\u0085`, "\u2028", `\u2028`, "\u2029", `\u2029`)
+})
 
 type workerReply struct {
 	Ready    int          `json:"ready"`
@@ -191,7 +197,7 @@ func (w *worker) ask(ctx context.Context, a *attempt) (record.Value, error) {
 	defer w.taps.attach(a)()
 	w.asked++
 	w.replies.expect(w.asked)
-	request := record.ValueOf(workerRequest{w.asked, a.input, a.variables()}) + "\n"
+	request := oneLine().Replace(string(record.ValueOf(workerRequest{w.asked, a.input, a.variables()}))) + "\n"
 	// Killing the worker also ends a write that it never reads.
 	defer context.AfterFunc(ctx, w.process.Kill)()
 	_, _ = w.process.Stdin.Write([]byte(request))

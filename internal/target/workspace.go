@@ -69,7 +69,7 @@ func (p *workspaces) put(w *workspace) {
 func (p *workspaces) remove() error {
 	var faults []error
 	for _, w := range p.all {
-		faults = append(faults, os.RemoveAll(w.root))
+		faults = append(faults, removeAll(w.root))
 	}
 	p.all, p.idle = nil, nil
 	return errors.Join(faults...)
@@ -105,7 +105,18 @@ func empty(dir string) error {
 	if left, err := os.ReadDir(dir); err == nil && len(left) == 0 {
 		return nil
 	}
-	return errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
+	return errors.Join(removeAll(dir), os.Mkdir(dir, 0o700))
+}
+
+// removeAll also removes the folders that the system made read-only.
+func removeAll(dir string) error {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }
 
 // collect stores what the system left in HOLDFAST_OUT.

@@ -86,7 +86,10 @@ def plain(value: object) -> object:
 def report(error: Exception) -> str:
     import traceback
 
-    traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__", "").split(".")[0] in ("__main__", "importlib", "asyncio"):
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
     return f"{type(error).__name__}: {error}"
 
 
@@ -104,7 +107,11 @@ def main() -> None:
     source, name = sys.argv[1:]
     sys.argv = [source]
     keep_project_uncached()
-    function, runner = load(source, name), Runner()
+    try:
+        function, runner = load(source, name), Runner()
+    except Exception as error:
+        report(error)
+        sys.exit(1)
     encode = json.JSONEncoder(default=plain, allow_nan=False).encode
     print('{"ready":1,"marks_log":true}', file=replies, flush=True)
     for line in requests:
