@@ -82,3 +82,8 @@ func Canonical(name string) string {
 	}
 	return name
 }
+
+// IsRate reports whether a metric is a share of samples or cases that passed.
+func IsRate(name string) bool {
+	return name == PassRate || strings.HasSuffix(name, "."+PassRate) || strings.HasPrefix(name, "pass^") || strings.HasPrefix(name, "pass@")
+}

@@ -21,9 +21,8 @@ type Unit struct {
 
 // UnitOf chooses how to write a metric.
 func UnitOf(m *compare.Metric) Unit {
-	isRate := strings.HasSuffix(m.Name, metric.PassRate) || strings.HasPrefix(m.Name, "pass^") || strings.HasPrefix(m.Name, "pass@")
 	switch {
-	case isRate && m.Cases < percentFrom && m.Cases > 0:
+	case metric.IsRate(m.Name) && m.Cases < percentFrom && m.Cases > 0:
 		return Unit{m.Cases, func(rate float64) string { return Number(math.Round(rate*float64(m.Cases)*100) / 100) }}
 	case m.Share:
 		return Unit{write: func(value float64) string { return share(&value) }}
