@@ -215,9 +215,12 @@ func (w *pooled) draws() int {
 }
 
 func (w *pooled) alike(c pooledCase) bool {
-	first := w.observations[c[0][0]].Mark
+	first, status := w.observations[c[0][0]].Mark, w.observations[c[0][0]].Score.Status
 	differs := func(member int) bool {
 		mark := w.observations[member].Mark
+		if w.observations[member].Score.Status != status { // a pool may count failures of any check
+			return true
+		}
 		return mark != first && (mark.Status != first.Status || mark.Facts != first.Facts || mark.Findings != first.Findings ||
 			mark.Seen != first.Seen || mark.Total != first.Total || !maps.Equal(mark.Metrics, first.Metrics))
 	}

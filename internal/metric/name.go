@@ -47,7 +47,7 @@ func (d Direction) Sign() float64 {
 var (
 	shareWords  = []string{"accuracy", "precision", "recall", "f1", "ndcg", "mrr", "map"}
 	higherWords = []string{"pass", Level, "score", "agreement", "coverage", "traced"}
-	lowerWords  = []string{Findings, "cost", "latency", "misses", "errors", "error", "failures", "defects", "rank", "tokens", "untraced", "missing"}
+	lowerWords  = []string{Findings, "cost", "latency", "misses", "errors", "error", "failures", "defects", "rank", "tokens", "untraced", "missing", "blame"}
 )
 
 func hasWord(name string, choices []string) bool {

@@ -100,6 +100,9 @@ func listCase(p *Printer, c store.CaseSamples, status record.Status) {
 func (r Run) checks(p *Printer) {
 	var rows [][]any
 	summary := r.Summary()
+	if len(summary.Checks) == 1 && len(summary.Sections) == 1 && summary.Checks[0].Unmeasured+summary.Checks[0].Skipped == 0 {
+		return // the section and the totals say it all
+	}
 	for _, check := range summary.Checks[:min(len(summary.Checks), listed)] {
 		name := check.Name
 		if check.Advisory {
