@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"holdfast/internal/baseline"
 	"holdfast/internal/gate"
@@ -62,6 +63,7 @@ type accepting struct {
 	result  *Acceptance
 	rejects map[string]*record.Grade
 	taken   map[string]bool
+	thinned atomic.Int64 // cases with fewer samples than the old baseline had
 }
 
 // Accept makes a run the baseline, then replays it once to prove that it can.
@@ -169,6 +171,10 @@ func (a *accepting) review(ctx context.Context) error {
 		return fmt.Errorf("run %s measured none of the suite's cases, so there is nothing to accept: see `holdfast show %[1]s`", a.result.Run)
 	}
 	result := a.result
+	if thinned := int(a.thinned.Load()); thinned > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the run has fewer samples than the old baseline for %s, so the live gate "+
+			"will tell a break from noise less well: next time add --samples", record.Count(thinned, "case")))
+	}
 	if a.previous != nil && a.whole {
 		gone, err := a.previous.gone()
 		if err != nil && !a.overwrites(err) {
@@ -194,6 +200,9 @@ func (a *accepting) reviewCase(ctx context.Context, c store.CaseSamples) error {
 	if a.previous != nil {
 		entry, err := a.previous.entry(c.Case.ID, &a.judged)
 		if entry != nil {
+			if len(samples) > 0 && len(samples) < len(entry.Samples) {
+				a.thinned.Add(1)
+			}
 			outcome, err = a.previous.hold(ctx, c.Case, entry, samples, sameRecordings(entry, &baseline.Entry{Samples: samples}))
 		}
 		if err != nil && !a.overwrites(err) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -34,18 +33,19 @@ type livePass struct {
 	firsts []gate.LiveCase
 }
 
-func (g *gating) livePass(ctx context.Context) error {
-	var chosen []int
-	for i, kept := range g.cases {
-		// A case that broke in replay has its cause, and a live sample could add nothing.
-		regression, runs := kept.outcome.Regression, !g.project.System.Stored()
-		if regression != nil && regression.Cause != gate.Unknown {
-			continue
-		}
-		if kept.outcome.Doubt != nil || runs && (g.Live == LiveAll || regression != nil) {
-			chosen = append(chosen, i)
-		}
+// needsLive reports whether the live pass has anything to add to a case.
+func (g *gating) needsLive(outcome *gate.Outcome) bool {
+	runs := !g.project.System.Stored()
+	if regression := outcome.Regression; regression != nil {
+		// One that broke in replay has its cause. With no recorded call the replay was itself a live sample, which may
+		// be noise, but a critical case gets no second chance.
+		return regression.Cause == gate.Unknown && !regression.Critical && runs
 	}
+	return outcome.Doubt != nil || runs && g.Live == LiveAll
+}
+
+func (g *gating) livePass(ctx context.Context) error {
+	chosen := slices.DeleteFunc(metric.Span(0, len(g.cases)), func(i int) bool { return !g.needsLive(g.cases[i].outcome) })
 	if len(chosen) == 0 {
 		return nil
 	}
@@ -65,12 +65,11 @@ func (g *gating) livePass(ctx context.Context) error {
 	g.Progress.Start("Running live", len(chosen))
 	drawing := run.Each(ctx, g.project.Suite.Concurrency, slices.Values(chosen), l.settle)
 	g.Progress.Stop()
-	if err := errors.Join(l.store(stored, chosen, drawing == nil), drawing); err != nil {
+	if err := errors.Join(l.store(stored, drawing == nil), drawing); err != nil {
 		return err
 	}
 	if g.result.Decline = gate.PooledDecline(l.firsts); g.result.Decline != nil && g.result.Decline.Blocks && !g.project.Gate.byMetrics() {
-		g.result.Blocks = append(g.result.Blocks, fmt.Sprintf("%s together pass less often than in the baseline: %.2f, down from %.2f (p = %.2g)",
-			record.Count(g.result.Decline.Cases, "case"), g.result.Decline.Now, g.result.Decline.Baseline, g.result.Decline.P))
+		g.result.Blocks = append(g.result.Blocks, g.result.Decline.String())
 	}
 	if stopped := l.budget.Stopped(); stopped != "" {
 		g.result.Doubts = append(g.result.Doubts, stopped)
@@ -97,10 +96,10 @@ func (l *livePass) prepare(stored *store.Store) (err error) {
 	return err
 }
 
-func (l *livePass) store(stored *store.Store, chosen []int, ended bool) error {
+func (l *livePass) store(stored *store.Store, ended bool) error {
 	r, plan := l.side.run, l.side.plan
 	for i := range l.cases {
-		if _, live := slices.BinarySearch(chosen, i); live {
+		if len(plan[i].Samples) > 0 {
 			l.result.Drawn += len(plan[i].Samples)
 			continue
 		}
@@ -112,8 +111,8 @@ func (l *livePass) store(stored *store.Store, chosen []int, ended bool) error {
 		}
 	}
 	for i := range plan {
-		if len(plan[i].Samples) == 0 || !ended && i == 0 {
-			plan[i].Samples = append(plan[i].Samples, len(plan[i].Samples)) // one that is missing marks the run as incomplete
+		if len(plan[i].Samples) == 0 || i == 0 && (!ended || l.budget.Stopped() != "") {
+			plan[i].Samples = append(plan[i].Samples, slices.Max(append([]int{-1}, plan[i].Samples...))+1) // one that is missing marks the run as incomplete
 		}
 	}
 	count(r, plan)
@@ -139,15 +138,23 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 		}
 		standard = cmp.Or(standard, recorded)
 	}
+	if err := l.judgeReplays(ctx, c, kept, recorded, standard); err != nil || !l.needsLive(kept.outcome) {
+		l.Progress.Step(kept.outcome.Status())
+		return err
+	}
 	trial := gate.NewLiveTrial(c, l.rule, samplesOf(standard), l.project.Gate.byMetrics())
 	for more := l.firstDraws(c, standard); more > 0; more = trial.More() {
 		drawn, err := l.draw(ctx, i, recorded, more)
-		if err != nil || len(drawn) == 0 {
+		if err != nil {
 			return err
 		}
 		if trial.Add(drawn); len(drawn) < more || l.project.System.Stored() {
 			break
 		}
+	}
+	if len(trial.Draws) == 0 {
+		kept.outcome.Doubt = cmp.Or(kept.outcome.Doubt, &gate.Doubt{Case: c.ID, Reason: "the budget left no room for a live sample"})
+		return nil
 	}
 	held := &gate.Outcome{Case: c.ID}
 	if standard != nil {
@@ -161,10 +168,40 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 	kept.outcome = held
 	l.keep(kept, 1, trial.First)
 	l.mu.Lock()
-	l.firsts = append(l.firsts, trial.FirstTally())
+	l.firsts = append(l.firsts, trial.FirstTally(kept.replayed))
 	l.mu.Unlock()
 	l.Progress.Step(held.Status())
 	return l.reviewer.confirmRejects(ctx, c, held)
+}
+
+// judgeReplays settles a case that replayed exactly, and lacks only a verdict that the baseline does not hold. Asking
+// the judge costs no new sample, and a failure keeps the cause that replay gives it.
+func (l *livePass) judgeReplays(ctx context.Context, c *record.Case, kept *gated, recorded, standard *baseline.Entry) (err error) {
+	doubt := kept.outcome.Doubt
+	inexact := func(graded record.Graded) bool {
+		return graded.Sample.State != record.Done || len(graded.Sample.Mismatches) > 0
+	}
+	if doubt == nil || doubt.NoCalls || recorded == nil || len(kept.replayed) != len(recorded.Samples) || slices.ContainsFunc(kept.replayed, inexact) {
+		return nil
+	}
+	judged := slices.Clone(kept.replayed)
+	for i, old := range kept.replayed {
+		if !l.budget.Admit() {
+			return nil
+		}
+		if judged[i].Grade, err = gradeLike(ctx, l.side.Grader, c, old.Sample, recorded.Samples[i]); err != nil {
+			l.budget.Spend()
+			return err
+		}
+		l.budget.Spend(judged[i].Grade.Calls)
+	}
+	outcome, err := l.reviewer.hold(ctx, c, standard, judged, standard == recorded || sameRecordings(standard, recorded))
+	if err != nil {
+		return err
+	}
+	kept.outcome, kept.replayed = outcome, judged
+	l.keep(kept, 1, judged)
+	return l.reviewer.confirmRejects(ctx, c, outcome)
 }
 
 func samplesOf(entry *baseline.Entry) []record.Graded {

@@ -20,6 +20,7 @@ type LiveCase struct {
 	Baseline metric.Tally // empty for a new case
 	Draws    metric.Tally // every live sample, the first ones included
 	Critical bool
+	Cause    Cause // of a failure, were there one
 }
 
 // LiveOutcome is what to do about a case.
@@ -141,6 +142,13 @@ type Decline struct {
 	Now      float64 `json:"now"`
 	P        float64 `json:"p"`
 	Blocks   bool    `json:"blocks"`
+	Cause    Cause   `json:"cause,omitzero"` // when it blocks: that of most of the cases that fell
+}
+
+// String is the decline on one line.
+func (d *Decline) String() string {
+	return fmt.Sprintf("%s together pass less often: %.1f of them live, %.1f in the baseline (p = %.2g)  [cause: %s]",
+		record.Count(d.Cases, "case"), d.Now*float64(d.Cases), d.Baseline*float64(d.Cases), d.P, d.Cause)
 }
 
 // PooledDecline tests the cases' first draws against their baselines. Draws must hold no redraws, which were chosen by
@@ -148,10 +156,16 @@ type Decline struct {
 func PooledDecline(cases []LiveCase) *Decline {
 	var decline Decline
 	var strata []stats.Stratum
+	var commonest Cause
+	fell := map[Cause]int{}
 	for _, c := range cases {
 		if measured(c.Baseline) > 0 && measured(c.Draws) > 0 {
 			stratum := stats.Stratum{A: onesAndZeros(c.Baseline), B: onesAndZeros(c.Draws)}
-			strata = append(strata, stratum)
+			if strata = append(strata, stratum); stratum.Difference() < 0 {
+				if fell[c.Cause]++; fell[c.Cause] > fell[commonest] {
+					commonest = c.Cause
+				}
+			}
 			decline.Baseline, decline.Now = decline.Baseline+stats.Mean(stratum.A), decline.Now+stats.Mean(stratum.B)
 		}
 	}
@@ -160,7 +174,9 @@ func PooledDecline(cases []LiveCase) *Decline {
 	}
 	decline.Baseline, decline.Now = decline.Baseline/float64(decline.Cases), decline.Now/float64(decline.Cases)
 	decline.P = stats.Permutation(strata).Lower
-	decline.Blocks = stats.AtMost(decline.P, pooledLevel)
+	if decline.Blocks = stats.AtMost(decline.P, pooledLevel); decline.Blocks {
+		decline.Cause = commonest
+	}
 	return &decline
 }
 

@@ -16,12 +16,17 @@ type LiveTrial struct {
 	c         *record.Case
 	rule      LiveRule
 	baseline  []record.Graded
+	standard  record.Graded // what held in all of the baseline's samples
 	byMetrics bool
 }
 
 // NewLiveTrial starts a case's trial. baseline is empty for a new case; with byMetrics, nothing is drawn again.
 func NewLiveTrial(c *record.Case, rule LiveRule, baseline []record.Graded, byMetrics bool) *LiveTrial {
-	return &LiveTrial{c: c, rule: rule, baseline: baseline, byMetrics: byMetrics}
+	t := &LiveTrial{c: c, rule: rule, baseline: baseline, byMetrics: byMetrics}
+	if len(baseline) > 0 {
+		t.standard = Merge(baseline)
+	}
+	return t
 }
 
 // Add takes in draws.
@@ -40,8 +45,12 @@ func (t *LiveTrial) More() int {
 }
 
 // FirstTally is the case's part in the pooled test.
-func (t *LiveTrial) FirstTally() LiveCase {
-	return LiveCase{Baseline: tally(t.baseline, gradeStatus), Draws: tally(t.First, gradeStatus)}
+func (t *LiveTrial) FirstTally(replays []record.Graded) LiveCase {
+	c := LiveCase{Baseline: tally(t.baseline, gradeStatus), Draws: tally(t.First, gradeStatus)}
+	if len(t.baseline) > 0 {
+		c.Cause, _ = t.cause(t.First[0], replays)
+	}
+	return c
 }
 
 func gradeStatus(graded record.Graded) record.Status { return graded.Grade.Status }
@@ -63,7 +72,7 @@ func (t *LiveTrial) status(graded record.Graded) record.Status {
 	if len(t.baseline) == 0 || t.c.IsCritical() || graded.Sample.State == record.Outage || graded.Sample.State == record.Refused {
 		return graded.Grade.Status
 	}
-	if _, reason := broken(graded.Grade, graded.Sample, Merge(t.baseline).Grade, nil); reason != "" {
+	if _, reason := broken(graded.Grade, graded.Sample, t.standard.Grade, nil); reason != "" {
 		return record.Fail
 	}
 	if 2*Passes(t.baseline) > len(t.baseline) {
@@ -76,7 +85,7 @@ func (t *LiveTrial) status(graded record.Graded) record.Status {
 // held one by one to the baseline, from which the revision and the doubts carry over.
 func (t *LiveTrial) Conclude(replayed, held *Outcome, replays []record.Graded) *Outcome {
 	decision := t.decide()
-	outcome := &Outcome{Case: t.c.ID, Revision: held.Revision, Waived: held.Waived, Warning: decision.Advice, Models: t.modelChange()}
+	outcome := &Outcome{Case: t.c.ID, Revision: held.Revision, Waived: held.Waived, Warning: cmp.Or(decision.Advice, held.Warning, replayed.Warning), Models: t.modelChange()}
 	if held.Doubt != nil && !held.Doubt.NoCalls {
 		outcome.Doubt = held.Doubt
 	}
@@ -86,7 +95,7 @@ func (t *LiveTrial) Conclude(replayed, held *Outcome, replays []record.Graded) *
 	failed := slices.IndexFunc(t.Draws, func(graded record.Graded) bool { return t.status(graded) == record.Fail })
 	switch {
 	case failed >= 0 && (decision.Outcome == LiveBlock || len(t.baseline) == 0 || t.byMetrics):
-		outcome.Regression, outcome.Doubt = t.regression(t.Draws[failed], replayed, replays), nil
+		outcome.Regression, outcome.Doubt = t.regression(t.Draws[failed], replayed, held, replays), nil
 		outcome.Regression.Draws, outcome.Regression.Models = decision.Reason, outcome.Models
 	case decision.Outcome == LiveFlaky:
 		outcome.Flaky = decision.Reason
@@ -97,18 +106,36 @@ func (t *LiveTrial) Conclude(replayed, held *Outcome, replays []record.Graded) *
 		outcome.Doubt = &Doubt{Case: t.c.ID, Reason: t.Draws[at].Grade.Reason}
 	default:
 		outcome.Failing = slices.ContainsFunc(t.Draws, func(graded record.Graded) bool { return graded.Grade.Status == record.Fail })
+		outcome.Fixed = held.Fixed && Passes(t.baseline) == 0
 	}
 	return outcome
 }
 
-func (t *LiveTrial) regression(failed record.Graded, replayed *Outcome, replays []record.Graded) *Regression {
+func (t *LiveTrial) regression(failed record.Graded, replayed, held *Outcome, replays []record.Graded) *Regression {
 	verdict, reason := firstFailure(failed.Grade), failed.Grade.Reason
 	if len(t.baseline) > 0 {
-		if broke, why := broken(failed.Grade, failed.Sample, Merge(t.baseline).Grade, nil); why != "" {
+		if broke, why := broken(failed.Grade, failed.Sample, t.standard.Grade, nil); why != "" {
 			verdict, reason = broke, why
 		}
 	}
 	regression := Describe(t.c, failed, verdict, reason)
+	if len(t.baseline) == 0 {
+		regression.Cause, regression.Reason = Unknown, "a new case that fails: "+reason
+		return regression
+	}
+	regression.Cause, regression.Diff = t.cause(failed, replays)
+	switch {
+	case held.Regression != nil && held.Regression.Cause == Expectation:
+		regression.Cause = Expectation
+	case regression.Cause == Model && replayed.Doubt != nil: // replay did not pass, so it does not clear the code
+		regression.Cause = Unknown
+	}
+	regression.Was = clip(t.baseline[0].Sample.Output)
+	return regression
+}
+
+// cause names what differs between a live sample and the baseline, with the diff that shows it.
+func (t *LiveTrial) cause(live record.Graded, replays []record.Graded) (Cause, string) {
 	departed := func(kind string) *record.Mismatch {
 		for _, graded := range replays {
 			if mismatch := graded.Sample.Mismatch(kind); mismatch != nil {
@@ -117,30 +144,26 @@ func (t *LiveTrial) regression(failed record.Graded, replayed *Outcome, replays 
 		}
 		return nil
 	}
-	stale := cmp.Or(departed(record.RequestChanged), departed(record.RecordingUnused))
-	switch {
-	case len(t.baseline) == 0:
-		regression.Cause, regression.Reason = Unknown, "a new case that fails: "+reason
-		return regression
-	case departed(record.ToolAnswered) != nil || stale == nil && failed.Sample.Mismatch(record.ToolAnswered) != nil:
-		answered := cmp.Or(departed(record.ToolAnswered), failed.Sample.Mismatch(record.ToolAnswered))
-		regression.Cause, regression.Diff = Tool, answered.Diff
-	case stale != nil:
-		regression.Cause, regression.Diff = Prompt, stale.Diff
-	case len(Merge(t.baseline).Sample.ModelCalls()) == 0 || replayed.Doubt != nil:
-		regression.Cause = Unknown
-	default:
-		regression.Cause = Model
+	stale, answered := cmp.Or(departed(record.RequestChanged), departed(record.RecordingUnused)), departed(record.ToolAnswered)
+	if stale == nil {
+		answered = cmp.Or(answered, live.Sample.Mismatch(record.ToolAnswered))
 	}
-	regression.Was = clip(t.baseline[0].Sample.Output)
-	return regression
+	switch {
+	case answered != nil:
+		return Tool, answered.Diff
+	case stale != nil:
+		return Prompt, stale.Diff
+	case len(t.standard.Sample.ModelCalls()) == 0:
+		return Unknown, ""
+	}
+	return Model, ""
 }
 
 func (t *LiveTrial) modelChange() *ModelChange {
 	if len(t.baseline) == 0 {
 		return nil
 	}
-	change := &ModelChange{Baseline: Merge(t.baseline).Sample.Models(), Now: Merge(t.Draws).Sample.Models()}
+	change := &ModelChange{Baseline: t.standard.Sample.Models(), Now: Merge(t.Draws).Sample.Models()}
 	if len(change.Baseline) == 0 || !slices.ContainsFunc(change.Now, func(model string) bool { return !slices.Contains(change.Baseline, model) }) {
 		return nil
 	}
