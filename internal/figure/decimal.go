@@ -1,7 +1,9 @@
 package figure
 
 import (
+	"cmp"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -31,6 +33,28 @@ func (d Decimal) abs() Decimal { return Decimal{max(d.Digits, -d.Digits), d.Exp}
 func (d Decimal) negated() Decimal { return Decimal{-d.Digits, d.Exp} }
 
 func (d Decimal) shifted(places int) Decimal { return Decimal{d.Digits, d.Exp + places} }
+
+func (d Decimal) compare(other Decimal) int { return cmp.Compare(d.plus(other.negated()).Digits, 0) }
+
+// times reports false when the product has more digits than a Decimal holds.
+func (d Decimal) times(other Decimal) (Decimal, bool) {
+	d, other = d.trimmed(), other.trimmed()
+	return Decimal{d.Digits * other.Digits, d.Exp + other.Exp}, math.Abs(float64(d.Digits)*float64(other.Digits)) < math.MaxInt64/100
+}
+
+func (d Decimal) rational() *big.Rat {
+	exact, _ := new(big.Rat).SetString(strconv.FormatInt(d.Digits, 10) + "e" + strconv.Itoa(d.Exp))
+	return exact
+}
+
+// decimalOf keeps twelve digits of a converted measure, which drops the error of binary arithmetic.
+func decimalOf(value float64) Decimal {
+	if value == 0 {
+		return Decimal{}
+	}
+	exp := int(math.Floor(math.Log10(math.Abs(value)))) - 11
+	return Decimal{int64(math.Round(value / math.Pow10(exp))), exp}.trimmed()
+}
 
 // trimmed moves trailing zeros into the exponent.
 func (d Decimal) trimmed() Decimal {

@@ -24,6 +24,9 @@ func (s *scanner) isLabel(q *Quantity, first, last int) bool {
 	if q.Kind == Measure || q.Scale != 0 {
 		return false
 	}
+	if after := s.at(last + 1); after.capital && !after.spaced && len(s.text(first)) == 1 {
+		return true // 5G, 3D
+	}
 	return s.isListNumber(q, first, last) || q.Kind != Year && (s.isReference(first) || s.isCitation(q, first, last))
 }
 

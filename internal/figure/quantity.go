@@ -57,6 +57,8 @@ type Quantity struct {
 	label       bool   // it numbers or names something, as in "section 4" or "COVID-19"
 	ambiguous   bool   // a time with no am or pm, or a date whose day and month could be swapped
 	bracketed   bool   // in brackets, which in accounts mean a negative
+	modifies    bool   // hyphenated to a word, as in "three-phase"
+	move        int8   // 1 when it is the size of a rise, -1 of a fall
 	joined      bool   // the second of a pair such as "4 to 5" or "7-15"
 }
 

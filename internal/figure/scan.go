@@ -123,9 +123,14 @@ func (s *scanner) amount(q Quantity, first, last int) bool {
 	if q.Kind == Number && first == last && s.isYear(first) {
 		q.Kind = Year
 	}
+	if q.Kind == Number && s.isOrdinalSuffix(last+1) {
+		last++
+	}
 	if q.Kind == Number || q.Kind == Year {
 		q.noun = s.counted(last + 1)
+		q.modifies = q.noun != "" && s.text(last+1) == "-"
 	}
+	q.move = s.move(first, last)
 	q.Hedge = s.hedge(first, last)
 	q.label = s.isLabel(&q, first, last)
 	return s.keep(q, first, last)
@@ -214,6 +219,18 @@ func (s *scanner) counted(i int) string {
 		return ""
 	}
 	return stem(t.text)
+}
+
+// move reads "rose 5%", "a fall of about 5%" and "5% lower". A figure after "to" or "from" is a level, not a move.
+func (s *scanner) move(first, last int) int8 {
+	if direction := s.cues[s.text(last+1)].direction(); direction != 0 && !s.at(last+1).opensLine && s.text(last+2) != "from" {
+		return direction
+	}
+	before := first - 1
+	for s.hedges[s.text(before)] != Exact || s.text(before) == "by" || s.text(before) == "of" {
+		before--
+	}
+	return s.cues[s.text(before)].direction()
 }
 
 func (s *scanner) hedge(first, last int) Hedge {

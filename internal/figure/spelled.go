@@ -40,6 +40,9 @@ func (s *scanner) spelled(i int) bool {
 			return s.spelledShare(i, 1)
 		}
 	}
+	if position := s.ordinals[word]; position > 0 {
+		return s.keep(Quantity{Value: Decimal{Digits: int64(position)}, Spelled: true, label: true, noun: s.counted(i + 1)}, i, i)
+	}
 	if !isNumber {
 		return false
 	}

@@ -10,6 +10,14 @@ const stopWords = `a an the and or but nor of in on at to for from by with withi
 	around approximately roughly nearly almost up out off while whereas during between through across after before since
 	until s t vs versus compared respectively however very well due including`
 
+// Stem returns the form that a word in lower case shares with its inflections. It is empty for a word such as "the".
+func Stem(word string) string {
+	if words().stop[word] {
+		return ""
+	}
+	return stem(word)
+}
+
 // stem reduces a word's inflections to one form. It need not be a word.
 func stem(word string) string {
 	if strings.ContainsAny(word, "ﬁﬂ") {

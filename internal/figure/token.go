@@ -23,6 +23,7 @@ type token struct {
 	spaced     bool // white space comes before it
 	opensLine  bool
 	capital    bool
+	shouted    bool // its last letter is a capital too
 }
 
 // tokenize appends the tokens of text to into. A web address is one mark, so that its digits are not figures.
@@ -46,7 +47,7 @@ func tokenize(text string, into []token) []token {
 			t.text = "://"
 		case isLetter(r):
 			t.kind, t.capital, end = wordToken, unicode.IsUpper(r), at+runLength(text[at:], isLetter)
-			t.text = strings.ToLower(text[at:end])
+			t.text, t.shouted = strings.ToLower(text[at:end]), t.capital && !isLower(text[end-1])
 		default:
 			t.text = plainMark(r, text[at:end])
 		}

@@ -27,6 +27,8 @@ type vocabulary struct {
 	hedges     map[string]Hedge
 	references map[string]bool
 	stop       map[string]bool
+	cues       map[string]cue
+	weekdays   map[string]weekdays
 }
 
 var words = sync.OnceValue(func() *vocabulary {
@@ -42,7 +44,7 @@ var words = sync.OnceValue(func() *vocabulary {
 			Over:  "over,above,more than,greater than,at least,exceeding,exceeds,exceeded,excess of,upwards of,>,≥",
 			Under: "under,below,less than,fewer than,up to,at most,no more than,not more than,<,≤",
 		}),
-		references: setOf(referenceWords), stop: setOf(stopWords),
+		references: setOf(referenceWords), stop: setOf(stopWords), cues: cuesByWord(), weekdays: weekdayNames(),
 	}
 	v.addMoney()
 	v.addMeasures()

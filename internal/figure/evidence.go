@@ -1,0 +1,82 @@
+package figure
+
+import (
+	"regexp"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"holdfast/internal/document"
+)
+
+// Evidence is a set of sources, indexed. It is safe for concurrent use, and worth keeping for drafts that share it.
+type Evidence struct {
+	sources []*Source
+	named   map[string]*Source
+	shapes  map[string]bool
+
+	declared func() []implied
+	all      func() *pool
+	each     map[*Source]func() *pool
+}
+
+// Rules is how a draft marks its citations and its gaps. The zero value recognises the usual ways.
+type Rules struct {
+	Citations []*regexp.Regexp
+	Gaps      *document.Gaps
+	// MustCite makes a figure with no citation a fault.
+	MustCite bool
+}
+
+// NewEvidence takes sources, which are indexed when they are first searched.
+func NewEvidence(sources []Source) *Evidence {
+	e := &Evidence{each: map[*Source]func() *pool{}}
+	for _, source := range sources {
+		e.sources = append(e.sources, &source)
+		e.each[&source] = sync.OnceValue(func() *pool { return newPool([]*Source{&source}, e.declared()) })
+	}
+	e.indexNames()
+	e.declared = sync.OnceValue(e.declaredScales)
+	e.all = sync.OnceValue(func() *pool { return newPool(e.sources, e.declared()) })
+	return e
+}
+
+// Holds reports whether the evidence is exactly these sources.
+func (e *Evidence) Holds(sources []Source) bool {
+	return slices.EqualFunc(e.sources, sources, func(a *Source, b Source) bool { return *a == b })
+}
+
+// parallelFrom is the length of text from which a source is worth reading on another core.
+const parallelFrom = 16 << 10
+
+// declaredScales reads every source, and lists the scales that passages with no table of their own declare: a
+// retriever parts "the amounts below are in millions" from the table below it.
+func (e *Evidence) declaredScales() []implied {
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, source := range e.sources {
+		if source.Document != nil && len(source.Document.Text) >= parallelFrom {
+			readers.Go(func() error { readingOf(source.Document); return nil })
+		}
+	}
+	_ = readers.Wait()
+	var scales []implied
+	for _, source := range e.sources {
+		if source.Document == nil || len(source.Document.Tables) > 0 {
+			continue
+		}
+		for _, said := range readingOf(source.Document).declared {
+			if said = (implied{scale: said.scale}); !slices.Contains(scales, said) {
+				scales = append(scales, said)
+			}
+		}
+	}
+	return scales
+}
+
+// where indexes the sources that pass a test.
+func (e *Evidence) where(keep func(*Source) bool) *pool {
+	return newPool(slices.DeleteFunc(slices.Clone(e.sources), func(s *Source) bool { return !keep(s) }), e.declared())
+}

@@ -1,0 +1,97 @@
+package figure
+
+import "strings"
+
+// implied is the scale and unit that a heading gives to the bare numbers under it.
+type implied struct {
+	unit       unit
+	scale      int8
+	declared   bool // it says "in thousands", so it speaks of a whole table
+	exceptions bool // it goes on "except for …"
+}
+
+// impliedBy reads headings such as "£m", "$'000", "(in millions)", "Length (km)", "Share %" and "cost_usd".
+// With terse false, the text is prose, and only a declaration counts.
+func impliedBy(ts tokens, terse bool) implied {
+	v := words()
+	var said implied
+	for i := range ts {
+		word, before := ts[i].text, ts.text(i-1)
+		if word == "except" || word == "unless" {
+			said.exceptions = true
+			break
+		}
+		afterCurrency := v.units[before].kind == Money
+		opened := before == "(" || before == "_" || before == "[" || before == "in" || before == ","
+		switch power := v.scales[word]; {
+		case ts.at(i-1).kind == numeralToken && !afterCurrency && before != "000":
+		case power > 0 && len(word) > 3 && (before == "in" || terse):
+			said.scale, said.declared = power, said.declared || before == "in" && ts.text(i+1) != "of" || v.units[ts.text(i+2)].kind == Money || ts.text(i+2) == "u"
+		case !terse && said.scale == 0 && v.units[word].kind != Money:
+		case power > 0 && (afterCurrency || v.units[ts.text(i+1)].kind == Money || word != "m" && word != "b" && opened || before == "'" && v.units[ts.text(i-2)].kind == Money):
+			said.scale = power
+		case word == "000" && (afterCurrency || before == "'" || opened || ts.text(i+1) == "s"):
+			said.scale = 3
+		default:
+			said.takeUnit(ts, i, opened)
+		}
+	}
+	return said
+}
+
+func (said *implied) takeUnit(ts tokens, i int, opened bool) {
+	v := words()
+	u, length := longest(ts, i, v.units)
+	closes := ts.at(i+length).kind != wordToken
+	switch word := ts[i].text; {
+	case said.unit.kind != Number:
+	case word == "percentage" && length == 0:
+		said.unit = unit{kind: Percent}
+	case word == "m" && opened && ts.text(i+1) == ")":
+		said.unit = v.measures["metre"]
+	case length == 0 && len(word) == 4 && v.currencies[word[:3]] != "" && v.scales[word[3:]] > 0:
+		said.unit, said.scale = v.units[word[:3]], v.scales[word[3:]]
+	case length == 0, ts.at(i+length).kind == numeralToken && ts.text(i+length) != "000" && u.kind == Money:
+	case u.kind == Money && (u.shift == 0 || opened), u.kind == Percent, u.kind == Points:
+		said.unit = u
+	case u.kind == Measure && closes && (opened && ts.text(i-1) != "," || u.dimension != "time" && len(word) > 1):
+		said.unit = u
+	}
+}
+
+// or fills what one heading leaves unsaid from a wider one.
+func (said implied) or(wider implied) implied {
+	if said.unit.kind == Number {
+		said.unit = wider.unit
+	}
+	if said.scale == 0 && (said.unit.kind == wider.unit.kind || said.unit.kind == Money || wider.unit.kind == Number) {
+		said.scale, said.exceptions = wider.scale, wider.exceptions
+	}
+	return said
+}
+
+// apply gives a mention the scale and unit that it does not state itself, and reports whether it changed.
+func (m *mention) apply(said implied) bool {
+	changed := false
+	if m.Kind == Number && m.noun == "" && said.unit.kind != Number {
+		m.Kind, m.Unit, m.Value, changed = said.unit.kind, said.unit.name, m.Value.shifted(said.unit.shift), true
+	}
+	if m.Scale == 0 && said.scale != 0 && (m.Kind == Number || m.Kind == Money || m.Kind == Measure && said.unit.kind == Measure) {
+		m.Scale, m.Value, changed = said.scale, m.Value.shifted(int(said.scale)), true
+	}
+	return changed
+}
+
+// splitCamel parts "unitPrice" into words.
+func splitCamel(name string) string {
+	var parted strings.Builder
+	for i := range len(name) {
+		if c := name[i]; i > 1 && c >= 'A' && c <= 'Z' && isLower(name[i-1]) && isLower(name[i-2]) {
+			parted.WriteByte('_')
+		}
+		parted.WriteByte(name[i])
+	}
+	return parted.String()
+}
+
+func isLower(c byte) bool { return c >= 'a' && c <= 'z' }

@@ -1,0 +1,231 @@
+package figure
+
+import (
+	"sort"
+	"strings"
+
+	"holdfast/internal/document"
+)
+
+// mention is a quantity in a document, with what the document says it is. Its Quantity has the scale and unit that a
+// table's headings imply.
+type mention struct {
+	Quantity
+	span     document.Span
+	block    *document.Block
+	sentence *sentence // nil for a cell that holds only figures
+	clause   int32
+	period   period
+	days     weekdays
+	closes   bool // the end of a range of times
+	opens    bool
+	mark     bool // the maximum in "4 out of 5"
+
+	printed     Decimal // the value before any implied scale
+	bare        bool    // its unit, if any, was implied
+	loose       bool    // what was implied is said of the whole table, which may have exceptions
+	grid        *grid
+	row, column int32
+}
+
+// reading is all the mentions of one document.
+type reading struct {
+	doc        *document.Document
+	mentions   []*mention
+	grids      []*grid
+	declared   []implied       // by prose such as "amounts are in thousands"
+	currencies map[string]bool // every one that it names
+}
+
+// reader builds a reading.
+type reader struct {
+	*reading
+	hide         func(document.Passage) string // blanks what is not to be read; may be nil
+	decimalComma bool
+	buffer       tokens
+	previous     *sentence
+	fields       *grid
+}
+
+// readingOf reads evidence, once for each document.
+func readingOf(doc *document.Document) *reading {
+	return document.Derived(doc, "figures", func() *reading { return read(doc, nil) })
+}
+
+func read(doc *document.Document, hide func(document.Passage) string) *reading {
+	r := reader{reading: &reading{doc: doc, currencies: map[string]bool{}}, hide: hide, decimalComma: usesDecimalComma(doc)}
+	for i := range doc.Blocks {
+		switch block := &doc.Blocks[i]; {
+		case !block.Stated():
+		case block.Table != nil:
+			r.table(block)
+		case block.Kind == document.Field:
+			r.field(block)
+		default:
+			r.prose(block, block.Passage)
+		}
+	}
+	for _, g := range r.grids {
+		g.weigh()
+	}
+	return r.reading
+}
+
+// usesDecimalComma lets the numbers that read only one way, such as 4,5 and 4.5, vote on those like 1.234.
+func usesDecimalComma(doc *document.Document) bool {
+	votes := 0
+	for _, passage := range doc.Passages() {
+		for text, at := passage.Text, 0; at < len(text); at++ {
+			if !isDigit(text[at]) {
+				continue
+			}
+			end := numeralEnd(text, at)
+			numeral := text[at:end]
+			if mark := decimalMark(numeral, false); mark >= 0 && mark == decimalMark(numeral, true) && wellGrouped(numeral[:mark]) {
+				if numeral[mark] == '.' {
+					votes--
+				} else if at == 0 || text[at-1] != '[' {
+					votes++
+				}
+			}
+			at = end
+		}
+	}
+	return votes > 0
+}
+
+// scan reads a passage. The tokens last until the next call.
+func (r *reader) scan(passage document.Passage) (string, tokens, []Quantity) {
+	text := passage.Text
+	if r.hide != nil {
+		text = r.hide(passage)
+	}
+	r.buffer = tokenize(text, r.buffer[:0])
+	return text, r.buffer, scan(text, r.buffer, r.decimalComma)
+}
+
+func (r *reader) mention(block *document.Block, passage document.Passage, q *Quantity) *mention {
+	m := &mention{Quantity: *q, span: r.doc.Within(passage, q.Start, q.End), block: block, printed: q.Value, bare: q.Kind == Number}
+	if q.Kind == Money {
+		r.currencies[q.Unit] = true
+	}
+	r.mentions = append(r.mentions, m)
+	return m
+}
+
+// prose reads a passage of sentences, and returns its mentions.
+func (r *reader) prose(block *document.Block, passage document.Passage) []*mention {
+	text, ts, quantities := r.scan(passage)
+	if block.Kind == document.Heading && len(quantities) > 0 && quantities[0].Start == 0 && r.doc.Sections[block.Section].Number == quantities[0].Text {
+		quantities[0].label = true
+	}
+	if strings.Contains(text, "ousands") || strings.Contains(text, "illions") || strings.Contains(text, "ILLIONS") || strings.Contains(text, "OUSANDS") {
+		if said := impliedBy(ts, false); said.declared {
+			r.declared = append(r.declared, said)
+		}
+	}
+	before, first := len(r.mentions), 0
+	for _, span := range document.Sentences(text) {
+		end := first + sort.Search(len(ts)-first, func(i int) bool { return int(ts[first+i].start) >= span.End })
+		count := sort.Search(len(quantities), func(i int) bool { return quantities[i].Start >= span.End })
+		if count > 0 || r.hide != nil {
+			r.sentence(block, passage, span, ts, first, end, quantities[:count])
+		}
+		first, quantities = end, quantities[count:]
+	}
+	return r.mentions[before:]
+}
+
+func (r *reader) sentence(block *document.Block, passage document.Passage, span document.Span, ts tokens, first, end int, quantities []Quantity) {
+	s, clauseOf := readSentence(ts, first, end, quantities)
+	s.Span = r.doc.Within(passage, span.Start, span.End)
+	if lead := r.previous; lead != nil && r.hide != nil && (s.refers && lead.Start >= block.Start || r.doc.Text[lead.End-1] == '?') {
+		if s.lead = lead; lead.refers && lead.lead != nil {
+			s.lead = lead.lead
+		}
+	}
+	r.previous = s
+	var runs []dayRun
+	for i := range quantities {
+		q := &quantities[i]
+		m := r.mention(block, passage, q)
+		m.sentence, m.clause = s, clauseOf[i]
+		switch {
+		case q.Kind == Time && len(quantities) <= 2*reach:
+			if runs == nil {
+				runs = dayRuns(ts, first, end)
+			}
+			m.days = daysOf(runs, quantities, i)
+			m.placeInRange(quantities, i)
+		case q.Kind.isAmount() && !q.label:
+			m.period = s.periodOf(ts, quantities, clauseOf, i)
+			m.mark = s.cues.has(rating) && isMaximum(ts, q)
+		}
+	}
+}
+
+func (m *mention) placeInRange(quantities []Quantity, i int) {
+	m.closes = m.joined && i > 0 && quantities[i-1].Kind == Time
+	m.opens = !m.closes && i+1 < len(quantities) && quantities[i+1].joined && quantities[i+1].Kind == Time
+}
+
+// isMaximum finds the 5 of "4 out of 5" and "4/5".
+func isMaximum(ts tokens, q *Quantity) bool {
+	before := int(q.first) - 1
+	usual := q.Kind == Number && (q.Value.Float() == 5 || q.Value.Float() == 10 || q.Value.Float() == 100)
+	return usual && (ts.text(before) == "/" || ts.text(before) == "of" && ts.text(before-1) == "out")
+}
+
+// cues are those of the mention's clause, or of its row and column.
+func (m *mention) cues() cue {
+	var cues cue
+	if m.sentence != nil {
+		cues = m.sentence.clauses[m.clause].cues
+	}
+	if m.grid != nil {
+		cues |= m.grid.rows[m.row].cues | m.grid.columns[m.column].cues
+	}
+	return cues
+}
+
+// wideCues adds the cues of the whole sentence and its lead.
+func (m *mention) wideCues() cue {
+	cues := m.cues()
+	for s := m.sentence; s != nil; s = s.lead {
+		if cues |= s.cues; s != m.sentence {
+			break
+		}
+	}
+	return cues
+}
+
+// isCell reports whether a table's row and column say what the mention is.
+func (m *mention) isCell() bool { return m.grid != nil && m.sentence == nil }
+
+// stems yields the words around a mention, or those of its row and column.
+func (m *mention) stems(yield func(string) bool) {
+	if m.sentence != nil {
+		for _, t := range m.sentence.termsAround(m.first, reach/2) {
+			if !yield(t.stem) {
+				return
+			}
+		}
+	} else if m.noun != "" && !yield(m.noun) {
+		return
+	}
+	if m.grid == nil {
+		return
+	}
+	for _, l := range [...]*line{&m.grid.rows[m.row], &m.grid.columns[m.column]} {
+		for _, name := range l.names {
+			for _, t := range name {
+				if !yield(t.stem) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// distinctive reports whether a figure has enough digits not to turn up by chance.
+func (m *mention) distinctive() bool { return m.printed.significant() >= 3 }

@@ -1,0 +1,287 @@
+package figure
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+
+	"holdfast/internal/document"
+)
+
+// Source is one item of evidence.
+type Source struct {
+	ID           string
+	Kind         string
+	SupersededBy string
+	Document     *document.Document // nil when it could not be read
+}
+
+// partlyUnread reports whether the source may hold figures that were not seen.
+func (s *Source) partlyUnread() bool { return s.Document == nil || s.Document.Unseen() > 0 }
+
+// fact is a mention in a source.
+type fact struct {
+	*mention
+	source *Source
+}
+
+type keyClass uint8
+
+const (
+	amountKey keyClass = iota
+	baseKey            // a measure in its dimension's base unit
+	dayKey
+	timeKey
+)
+
+type key struct {
+	class keyClass
+	value float64
+}
+
+func (k key) compare(other key) int {
+	if k.class != other.class {
+		return int(k.class) - int(other.class)
+	}
+	return cmp.Compare(k.value, other.value)
+}
+
+type entry struct {
+	key
+	fact
+}
+
+type sourcedGrid struct {
+	*grid
+	source *Source
+}
+
+// pool indexes the facts of some sources by value, and by the words around them.
+type pool struct {
+	entries    []entry // in order of key
+	currencies map[string]bool
+	gridsWith  map[string][]sourcedGrid // by the stems that name their rows
+	grids      []sourcedGrid
+	timetable  []fact // the times that hold on certain days
+	unread     *Source
+	withStem   func() map[string][]int32 // positions in entries, in order
+}
+
+// newPool indexes sources. A table that gives no scale of its own may be read at any of the declared ones.
+func newPool(sources []*Source, declared []implied) *pool {
+	p := &pool{currencies: map[string]bool{}, gridsWith: map[string][]sourcedGrid{}}
+	for _, source := range sources {
+		if p.unread == nil && source.partlyUnread() {
+			p.unread = source
+		}
+		if source.Document != nil {
+			p.addSource(source, declared)
+		}
+	}
+	slices.SortFunc(p.entries, func(a, b entry) int {
+		if order := a.compare(b.key); order != 0 {
+			return order
+		}
+		return a.span.Start - b.span.Start
+	})
+	p.withStem = sync.OnceValue(p.indexStems)
+	return p
+}
+
+func (p *pool) addSource(source *Source, declared []implied) {
+	read := readingOf(source.Document)
+	for currency := range read.currencies {
+		p.currencies[currency] = true
+	}
+	for _, g := range read.grids {
+		p.grids = append(p.grids, sourcedGrid{g, source})
+		for stem := range g.rowsWith {
+			p.gridsWith[stem] = append(p.gridsWith[stem], sourcedGrid{g, source})
+		}
+	}
+	for _, m := range read.mentions {
+		p.add(fact{m, source})
+		for _, said := range declared {
+			if scaled := m.scaledBy(said); scaled != m {
+				p.add(fact{scaled, source})
+			}
+		}
+	}
+}
+
+// scaledBy returns a cell as it reads under a scale that another source declares.
+func (m *mention) scaledBy(said implied) *mention {
+	if !m.isAmountCell() || m.Scale != 0 || m.grid.declared.scale != 0 || m.Kind > Money {
+		return m
+	}
+	scaled := *m
+	scaled.loose = scaled.apply(implied{scale: said.scale})
+	return &scaled
+}
+
+func (p *pool) add(f fact) {
+	put := func(class keyClass, value float64) { p.entries = append(p.entries, entry{key{class, value}, f}) }
+	switch f.Kind {
+	case Time:
+		put(timeKey, float64(f.Value.Digits%noon))
+		if f.days != 0 {
+			p.timetable = append(p.timetable, f)
+		}
+	case Date:
+		put(dayKey, dayValue(f.Day.Month, f.Day.Day, f.Day.Year))
+		if f.ambiguous && f.Day.Day != f.Day.Month {
+			put(dayKey, dayValue(f.Day.Day, f.Day.Month, f.Day.Year))
+		}
+		if f.Day.Year != 0 {
+			put(amountKey, float64(f.Day.Year))
+		}
+	default:
+		put(amountKey, f.Value.abs().Float())
+		if f.printed != f.Value {
+			put(amountKey, f.printed.abs().Float())
+		}
+		if f.Kind == Measure {
+			put(baseKey, words().measures[f.Unit].toBase(f.Value.Float()))
+		}
+	}
+}
+
+func dayValue(month, day int8, year int16) float64 {
+	return (float64(month)*32+float64(day))*1e4 + float64(year)
+}
+
+func (p *pool) indexStems() map[string][]int32 {
+	with := map[string][]int32{}
+	for i := range p.entries {
+		add := func(stem string) bool {
+			if list := with[stem]; len(list) == 0 || list[len(list)-1] != int32(i) {
+				with[stem] = append(list, int32(i))
+			}
+			return true
+		}
+		add(p.entries[i].unitStem())
+		p.entries[i].stems(add)
+	}
+	return with
+}
+
+// unitStem lets the index find facts by their unit as it does by their words.
+func (m *mention) unitStem() string {
+	if m.Kind == Measure {
+		return m.Unit
+	}
+	return m.Kind.String()
+}
+
+// crowd is how many facts are looked at for one value, or for one value and word. It keeps the work for each figure
+// the same, however much evidence there is.
+const crowd = 24
+
+// between visits the facts whose key is in a range. Of a crowd, it visits those that share the claim's rarest words.
+func (p *pool) between(class keyClass, low, high float64, c *claim, visit func(fact)) {
+	first := sort.Search(len(p.entries), func(i int) bool { return p.entries[i].compare(key{class, low}) >= 0 })
+	end := sort.Search(len(p.entries), func(i int) bool { return p.entries[i].compare(key{class, high}) > 0 })
+	if end-first > 2*crowd {
+		for _, at := range p.sharing(c, first, end) {
+			visit(p.entries[at].fact)
+		}
+		end = first + crowd/2
+	}
+	for at := first; at < end; at++ {
+		visit(p.entries[at].fact)
+	}
+}
+
+// sharing lists some of the entries in a range that share words with a claim: all for its rarest words, and then those
+// that share the most.
+func (p *pool) sharing(c *claim, first, end int) []int32 {
+	var lists [][]int32
+	add := func(stem string) {
+		list := p.withStem()[stem]
+		from, _ := slices.BinarySearch(list, int32(first))
+		to, _ := slices.BinarySearch(list, int32(end))
+		if to > from {
+			lists = append(lists, list[from:to])
+		}
+	}
+	add(c.unitStem())
+	for _, t := range c.about {
+		add(t.stem)
+	}
+	slices.SortStableFunc(lists, func(a, b []int32) int { return len(a) - len(b) })
+	var found []int32
+	for i, list := range lists {
+		if len(found) >= crowd {
+			break
+		}
+		if len(list) > crowd {
+			list = common(list, lists[i+1:])
+		}
+		found = append(found, list[:min(len(list), crowd)]...)
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+// common narrows a list by each of the others in turn, as long as something is left.
+func common(list []int32, others [][]int32) []int32 {
+	list = list[:min(len(list), crowd*crowd)]
+	for _, other := range others {
+		if len(list) <= crowd {
+			break
+		}
+		var kept []int32
+		for _, at := range list {
+			if _, found := slices.BinarySearch(other, at); found {
+				kept = append(kept, at)
+			}
+		}
+		if len(kept) > 0 {
+			list = kept
+		}
+	}
+	return list
+}
+
+// candidates visits the facts whose value may be the claim's.
+func (p *pool) candidates(c *claim, visit func(fact)) {
+	exactly := func(class keyClass, value float64) { p.between(class, value, value, c, visit) }
+	switch day := c.Day; c.Kind {
+	case Time:
+		exactly(timeKey, float64(c.Value.Digits%noon))
+	case Date:
+		if day.Day == 0 {
+			p.between(dayKey, dayValue(day.Month, 0, 0), dayValue(day.Month, 31, 9999), c, visit)
+			return
+		}
+		exactly(dayKey, dayValue(day.Month, day.Day, day.Year))
+		p.between(dayKey, dayValue(day.Month, day.Day, 0), dayValue(day.Month, day.Day, 9999), c, visit)
+		if c.ambiguous {
+			exactly(dayKey, dayValue(day.Day, day.Month, day.Year))
+		}
+	case Year:
+		exactly(amountKey, c.Value.Float())
+	default:
+		p.amounts(c, visit)
+	}
+}
+
+func (p *pool) amounts(c *claim, visit func(fact)) {
+	value, in := c.Value.abs().Float(), c.stands()
+	low, high := in.low.Float(), in.high.Float()
+	p.between(amountKey, value, value, c, visit)
+	p.between(amountKey, low, value*(1-1e-15), c, visit)
+	p.between(amountKey, value*(1+1e-15), high, c, visit)
+	if c.loose {
+		p.between(amountKey, c.printed.abs().Float(), c.printed.abs().Float(), c, visit)
+	}
+	switch u := words().measures[c.Unit]; {
+	case c.Kind == Percent:
+		p.between(amountKey, low/100, high/100, c, visit)
+	case c.Kind == Measure && c.Value.Digits < 0:
+		p.between(baseKey, u.toBase(-high), u.toBase(-low), c, visit)
+	case c.Kind == Measure:
+		p.between(baseKey, u.toBase(low), u.toBase(high), c, visit)
+	}
+}

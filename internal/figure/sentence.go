@@ -1,0 +1,193 @@
+package figure
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"holdfast/internal/document"
+)
+
+// term is a word that may say which quantity is meant.
+type term struct {
+	stem    string
+	at      int32 // its token
+	clause  int32
+	capital bool
+	counted bool // it is what a figure counts
+}
+
+// clause is the words between two commas or conjunctions. A segment is a run of clauses about one thing.
+type clause struct {
+	segment   int32
+	cues      cue
+	hasAmount bool
+	aside     bool // in brackets
+}
+
+// sentence is the setting of the figures in it.
+type sentence struct {
+	document.Span
+	terms   []term
+	clauses []clause
+	periods []dated
+	cues    cue
+	lead    *sentence // the question that it answers, or the sentence that its pronoun points to
+	refers  bool      // it opens with a pronoun
+}
+
+// readSentence reads the tokens from first up to end, which hold the given quantities. It also returns the clause of each.
+func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, []int32) {
+	v := words()
+	s := &sentence{clauses: []clause{{}}, periods: periodsOf(ts, quantities), terms: make([]term, 0, (end-first)/2+1)}
+	clauseOf := make([]int32, len(quantities))
+	next, noun, segments, outer := 0, "", int32(0), int32(0)
+	for i := first; i < end; i++ {
+		t, here := &ts[i], int32(len(s.clauses)-1)
+		if next < len(quantities) && int(quantities[next].first) <= i {
+			q := &quantities[next]
+			if clauseOf[next] = here; q.label && !q.bracketed {
+				s.terms = append(s.terms, term{stem: q.Value.String(), at: q.first, clause: here})
+			}
+			s.clauses[here].hasAmount = s.clauses[here].hasAmount || !q.label && q.Kind.isAmount()
+			i, noun, next = int(q.last), q.noun, next+1
+			continue
+		}
+		cues, now := v.cues[t.text], s.clauses[here]
+		switch {
+		case t.text == "(" && !now.aside:
+			outer, segments = now.segment, segments+1
+			s.clauses = append(s.clauses, clause{segment: segments, aside: true})
+		case t.text == ")" && now.aside:
+			s.clauses = append(s.clauses, clause{segment: outer})
+		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
+			segments++
+			s.clauses = append(s.clauses, clause{segment: segments, aside: now.aside})
+		case t.text == "," || t.text == "and" && now.hasAmount:
+			s.clauses = append(s.clauses, clause{segment: now.segment, aside: now.aside})
+		}
+		here = int32(len(s.clauses) - 1)
+		s.clauses[here].cues |= cues
+		s.cues |= cues
+		s.refers = s.refers || cues.has(pronoun) && len(s.terms) == 0
+		if t.kind == wordToken && (!cues.has(filler) || isDesignator(ts, i)) {
+			word := stem(t.text)
+			s.terms = append(s.terms, term{stem: word, at: int32(i), clause: here, capital: t.capital, counted: word == noun})
+			noun = ""
+		}
+	}
+	return s, clauseOf
+}
+
+// isDesignator finds the letter of "Option A", and "US" or "IT", which are no filler.
+func isDesignator(ts tokens, i int) bool {
+	t := &ts[i]
+	return t.shouted && len(t.text) == 2 || t.capital && t.text == "a" && ts.at(i-1).kind == wordToken && !t.opensLine
+}
+
+// reach is how many terms either side of a figure can be about it. It bounds the work on text with no full stops.
+const reach = 30
+
+// termsAround returns the terms within reach of a token.
+func (s *sentence) termsAround(token int32, reach int) []term {
+	at := sort.Search(len(s.terms), func(i int) bool { return s.terms[i].at >= token })
+	return s.terms[max(0, at-reach):min(len(s.terms), at+reach)]
+}
+
+// segmentCues joins the cues of the clauses that share a segment with one.
+func (s *sentence) segmentCues(own int32) cue {
+	var cues cue
+	for _, c := range s.clauses[max(0, int(own)-reach):min(len(s.clauses), int(own)+reach)] {
+		if c.segment == s.clauses[own].segment {
+			cues |= c.cues
+		}
+	}
+	return cues
+}
+
+// How strongly a term bears on a figure, by where it stands.
+const (
+	inOwnClause    = 1.0
+	inSubject      = 0.8 // an earlier clause with no figure of its own
+	inLead         = 0.6
+	inEarlierClaim = 0.5
+	inHeading      = 0.3
+	leastEarlier   = 0.2
+	inLaterClause  = 0.15
+	fading         = 0.85
+)
+
+// bearing says how strongly the terms of one clause bear on a figure in another.
+func (s *sentence) bearing(other, own int32) float64 {
+	from, to := s.clauses[other], s.clauses[own]
+	switch {
+	case other == own, s.cues.has(parallel):
+		return inOwnClause
+	case other > own && from.segment == to.segment && !from.hasAmount && other == own+1:
+		return leastEarlier
+	case other > own:
+		return inLaterClause
+	}
+	weight := inSubject
+	if from.hasAmount {
+		weight = inEarlierClaim
+	}
+	for _, between := range s.clauses[max(other+1, own-reach):own] {
+		if between.hasAmount && !between.aside {
+			weight *= fading
+		}
+	}
+	if from.segment != to.segment && !to.aside {
+		weight /= 2
+	}
+	return max(weight, leastEarlier)
+}
+
+// periodOf finds the period of the quantity at an index: "£4m in 2025", "2024: £3m", or the only one of its segment.
+func (s *sentence) periodOf(ts tokens, quantities []Quantity, clauseOf []int32, index int) period {
+	if s.cues.has(parallel) || len(s.periods) > reach {
+		return period{}
+	}
+	q, segment := &quantities[index], s.clauses[clauseOf[index]].segment
+	var inSegment []dated
+	for _, p := range s.periods {
+		at := sort.Search(len(quantities), func(i int) bool { return quantities[i].first >= p.first })
+		if s.clauses[clauseOf[at]].segment != segment {
+			continue
+		}
+		link := ts.text(int(q.last) + 1)
+		if at == index+1 && clauseOf[at] == clauseOf[index] && strings.Contains(" in for at during as ", " "+link+" ") {
+			if at+1 == len(quantities) || quantities[at+1].year() == 0 || quantities[at+1].last == p.last {
+				return p.period
+			}
+		}
+		inSegment = append(inSegment, p)
+	}
+	if len(s.periods) == 0 && s.lead != nil && !s.cues.has(origin|contrast) && !s.clauses[clauseOf[index]].aside {
+		inSegment = s.lead.periods
+	}
+	mixed := slices.ContainsFunc(inSegment, func(p dated) bool { return p.period != inSegment[0].period })
+	if len(inSegment) == 0 || mixed || s.segmentCues(clauseOf[index]).has(origin) && len(quantities) > 2 || ts.text(int(q.first)-1) == "from" {
+		return period{}
+	}
+	return inSegment[0].period
+}
+
+// daysOf finds the days on which a time holds. Days and times alternate, so whichever comes first sets the order.
+func daysOf(runs []dayRun, quantities []Quantity, index int) weekdays {
+	isTime := func(q Quantity) bool { return q.Kind == Time }
+	if len(runs) == 0 {
+		return 0
+	}
+	at := quantities[index].first
+	after := sort.Search(len(runs), func(i int) bool { return runs[i].first > at })
+	firstTime := quantities[slices.IndexFunc(quantities, isTime)].first
+	lastRun := runs[len(runs)-1].first
+	daysFirst := runs[0].first < firstTime && slices.ContainsFunc(quantities, func(q Quantity) bool { return isTime(q) && q.first > lastRun })
+	switch {
+	case daysFirst && after > 0, after == len(runs):
+		return runs[after-1].days
+	default:
+		return runs[after].days
+	}
+}

@@ -1,0 +1,233 @@
+package figure
+
+import (
+	"slices"
+	"strings"
+
+	"holdfast/internal/document"
+)
+
+// Status is what became of a figure.
+type Status string
+
+// The statuses. All but the first three are faults.
+const (
+	Traced    Status = "traced"    // the evidence has it
+	Derived   Status = "derived"   // it follows from figures that the evidence has
+	Unchecked Status = "unchecked" // it was not found, but some of the evidence could not be read
+	Untraced  Status = "untraced"  // the evidence does not have it
+	Misplaced Status = "misplaced" // the evidence has it for something else
+	Miscited  Status = "miscited"  // the source that it cites does not have it
+	Uncited   Status = "uncited"   // it cites nothing, and must
+)
+
+// traced is a figure of the draft and what the evidence says of it.
+type traced struct {
+	*claim
+	outcome
+	status     Status
+	cited      []Citation
+	firm       bool // the citations are surely meant for it
+	derivation *derivation
+	unread     *Source
+
+	triedEvidence bool // for a derivation
+}
+
+// tracer traces the figures of one draft.
+type tracer struct {
+	*Evidence
+	doc      *document.Document
+	rules    Rules
+	input    *pool
+	figures  []*traced
+	byOrigin map[*mention]*traced
+}
+
+// Tracing is the figures of a draft, each with its source or its fault.
+type Tracing struct{ tracer }
+
+// Trace looks for every figure of a draft in the evidence, or in the input, which may be nil.
+func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
+	t := tracer{Evidence: e, doc: doc, rules: rules, byOrigin: map[*mention]*traced{}}
+	var given []*Source
+	if input != nil {
+		given = append(given, &Source{ID: inputID, Document: input})
+	}
+	t.input = newPool(given, nil)
+	citations := slices.DeleteFunc(e.Citations(doc, rules), func(c Citation) bool { return c.Doubtful })
+	for _, c := range claimsOf(doc, citations, rules.Gaps, questionOf(input)) {
+		f := &traced{claim: c}
+		f.cited, f.firm = citedFor(doc, citations, c.mention)
+		t.lookUp(f)
+		t.figures, t.byOrigin[c.mention] = append(t.figures, f), f
+	}
+	// A derived figure can be an operand of one that comes before it, as a total is of the shares above it.
+	for range 2 {
+		for index, f := range t.figures {
+			if f.status != Traced && f.status != Derived && f.Kind.isAmount() {
+				t.derive(f, index)
+			}
+		}
+	}
+	t.figures = slices.DeleteFunc(t.figures, func(f *traced) bool { return f.status != Traced && f.status != Derived && f.isIdiom(e.all()) })
+	return &Tracing{t}
+}
+
+const inputID = "input"
+
+// claimsOf reads a draft without its citations and marked gaps.
+func claimsOf(doc *document.Document, citations []Citation, gaps *document.Gaps, question *sentence) []*claim {
+	hide := func(passage document.Passage) string {
+		text := gaps.Blank(passage.Text)
+		inside := citationsIn(citations, passage.Span)
+		if len(inside) == 0 {
+			return text
+		}
+		blanked := []byte(text)
+		for _, citation := range inside {
+			marker := doc.Text[citation.Start:citation.End]
+			at := citation.Start - passage.Start
+			if len(text) != passage.End-passage.Start {
+				at = strings.Index(string(blanked), marker)
+			}
+			if at >= 0 {
+				copy(blanked[at:], strings.Repeat(" ", len(marker)))
+			}
+		}
+		return string(blanked)
+	}
+	headings := make([]line, len(doc.Sections))
+	for i := range headings {
+		headings[i].nameFrom(doc.Sections[i].Title)
+	}
+	var claims []*claim
+	for _, m := range read(doc, hide).mentions {
+		if !m.label && !m.mark {
+			claims = append(claims, newClaim(m, slices.Concat(headings[m.block.Section].names...), question))
+		}
+	}
+	return claims
+}
+
+// questionOf reads a short input as the question that a bare answer is about.
+func questionOf(input *document.Document) *sentence {
+	if input == nil || input.Format == document.JSON || len(input.Text) > 4*maxCitation {
+		return nil
+	}
+	ts := tokenize(input.Text, nil)
+	question, _ := readSentence(ts, 0, len(ts), scan(input.Text, ts, false))
+	return question
+}
+
+// poolsOf lists the sources that a figure cites.
+func (t *tracer) poolsOf(f *traced) []*pool {
+	var pools []*pool
+	for _, citation := range f.cited {
+		if citation.Source != nil && !slices.Contains(pools, t.each[citation.Source]()) {
+			pools = append(pools, t.each[citation.Source]())
+		}
+	}
+	return pools
+}
+
+func (t *tracer) lookUp(f *traced) {
+	pools := t.poolsOf(f)
+	if f.outcome, f.status = search(f.claim, pools...), Traced; len(f.support) > 0 {
+		return
+	}
+	cited := f.outcome
+	f.outcome = search(f.claim, t.all(), t.input)
+	if !f.firm {
+		pools = []*pool{t.all()}
+	}
+	for _, p := range pools {
+		if p.unread != nil {
+			f.unread = p.unread
+		}
+	}
+	switch found := len(f.support) > 0; {
+	case found && !f.firm && t.mustCite(f):
+		f.status = Uncited
+	case found && !f.firm:
+	case cited.elsewhere.mention != nil && f.firm:
+		f.outcome, f.status = cited, Misplaced
+	case !found && f.elsewhere.mention != nil:
+		f.status = Misplaced
+	case f.unread != nil:
+		f.status = Unchecked
+	case found:
+		f.status = Miscited
+	default:
+		f.status = Untraced
+	}
+}
+
+// mustCite excuses headings and the labels of a table, where nobody puts a citation.
+func (t *tracer) mustCite(f *traced) bool {
+	labels := f.block.Kind == document.Heading || f.block.Table != nil && (f.grid == nil || f.column == 0)
+	return t.rules.MustCite && (f.Kind.isAmount() || !labels)
+}
+
+func (t *tracer) derive(f *traced, index int) {
+	d := newDeriver(f.claim)
+	d.fromDraft(t, index)
+	pools := t.poolsOf(f)
+	if !f.firm && !t.rules.MustCite {
+		pools = []*pool{t.all(), t.input}
+	}
+	for _, p := range pools {
+		if d.found == nil && !f.triedEvidence {
+			d.fromEvidence(p, t.declared())
+		}
+	}
+	if f.triedEvidence = true; d.found != nil {
+		f.status, f.derivation = Derived, d.found
+	}
+}
+
+// operand returns a figure of the draft as something to compute with, if it was traced or derived.
+func (t *tracer) operand(m *mention) (operand, bool) {
+	f := t.byOrigin[m]
+	if f == nil || !m.Kind.isAmount() || f.status != Traced && f.status != Derived {
+		return operand{}, false
+	}
+	return operand{m, f.basis()}, true
+}
+
+// basis lists the facts that a figure rests on.
+func (f *traced) basis() []fact {
+	if f.derivation == nil {
+		return []fact{f.support[0].fact}
+	}
+	var facts []fact
+	for _, o := range f.derivation.operands {
+		facts = append(facts, o.basis...)
+	}
+	return facts[:min(len(facts), maxRun)]
+}
+
+// isIdiom reports whether a small number in words is a turn of phrase ("one reason", "the two sides", "three-phase")
+// that the evidence neither gives nor contradicts.
+func (f *traced) isIdiom(p *pool) bool {
+	if !f.Spelled || f.Kind != Number || f.Value.Float() > 10 {
+		return false
+	}
+	if f.modifies {
+		return true
+	}
+	if f.status == Misplaced || f.Value.Float() > 3 {
+		return false
+	}
+	cell, _, whole := p.addressed(f.claim)
+	return (cell.mention == nil || !whole) && (f.Value.Digits == 1 || !p.counts(f.claim))
+}
+
+// counts reports whether the evidence gives a number for the things that a claim counts.
+func (p *pool) counts(c *claim) bool {
+	with := p.withStem()[c.noun]
+	return c.noun != "" && slices.ContainsFunc(with[:min(len(with), crowd*crowd)], func(at int32) bool {
+		f := p.entries[at].fact
+		return f.noun == c.noun && !f.label && f.Kind == Number && c.fit(f.mention) > inOwnClause
+	})
+}
