@@ -84,17 +84,33 @@ func Load(dir string, o Options) (*Suite, error) {
 	if root, err = customise(root, keys, o); err != nil {
 		return nil, err
 	}
-	given := settings{Samples: 1, Concurrency: 8, Timeout: 2 * time.Minute}
+	given := defaults()
 	foreign := slices.DeleteFunc(others, func(key string) bool { return slices.Contains(keyNames[settings](), key) })
-	if err := root.Without(append(foreign, schemaKey)...).Decode(&given); err != nil {
+	if err := root.Without(append(foreign, schemaKey)...).Decode(given); err != nil {
 		return nil, err
 	}
-	s := newSuite(dir, root, &given)
+	s := newSuite(dir, root, given)
 	if err := s.validate(); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
+
+// ErrNoSuite matches the error of Load for a folder with no holdfast.yaml.
+var ErrNoSuite = errors.New("there is no suite")
+
+type noSuite string
+
+func (path noSuite) Is(target error) bool { return target == ErrNoSuite }
+
+func (path noSuite) Error() string {
+	return fmt.Sprintf("there is no %s: run `holdfast init` to write one, or name the suite's folder with -C", string(path))
+}
+
+// Empty stands for the suite of a folder that has no holdfast.yaml yet.
+func Empty(dir string) *Suite { return newSuite(filepath.Clean(dir), spec.Node{}, defaults()) }
+
+func defaults() *settings { return &settings{Samples: 1, Concurrency: 8, Timeout: 2 * time.Minute} }
 
 func readRoot(dir string) (spec.Node, error) {
 	path := filepath.Join(dir, FileName)
@@ -103,7 +119,7 @@ func readRoot(dir string) (spec.Node, error) {
 		if _, err := os.Stat(filepath.Join(dir, "holdfast.yml")); err == nil {
 			return root, fmt.Errorf("there is no %s: rename holdfast.yml to %s", path, FileName)
 		}
-		return root, fmt.Errorf("there is no %s: run `holdfast init` to write one, or name the suite's folder with -C", path)
+		return root, noSuite(path)
 	}
 	if err == nil && !root.Value.IsObject() {
 		err = root.Errorf("expected keys such as target and cases: `holdfast init` writes an example")

@@ -188,7 +188,7 @@ func (g *grid) row(l line) (Row, error) {
 		c := &g.columns[i]
 		text, err := g.withDecimalPoint(c, l.cell(c.index))
 		if err != nil {
-			return Row{}, row.Errorf("%s: %v", c.key, err)
+			return Row{}, row.cellFault(c.key, err)
 		}
 		origin := record.Origin{File: g.path, Pointer: c.pointer, Line: l.number}
 		row.Cells[i] = spec.Member{Key: c.key, Node: spec.Node{Value: record.String(text), Origin: origin}}

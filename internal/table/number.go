@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -171,8 +172,10 @@ func (g *grid) withDecimalPoint(c *column, text string) (string, error) {
 	return text, nil
 }
 
+var errUnclearMark = errors.New("is unclear")
+
 func ambiguousNumber(text string) error {
-	return fmt.Errorf("the decimal mark of %s is unclear: add `decimal: \",\"` or `decimal: \".\"` to holdfast.yaml", text)
+	return fmt.Errorf("the decimal mark of %s %w", text, errUnclearMark)
 }
 
 // Scalar returns the cell at an index as a number or a boolean when its whole column holds those, and null when it is
@@ -205,7 +208,7 @@ func (r Row) Number(column string) (*float64, error) {
 	}
 	number, err := ParseNumber(cell.Text(), r.decimalOf(column))
 	if err != nil {
-		return nil, r.Errorf("%s: %v", column, err)
+		return nil, r.cellFault(column, err)
 	}
 	return &number, nil
 }

@@ -33,6 +33,30 @@ type Options struct {
 	Decimal   string   // "." or ","; found from the cells by default
 	Dates     string   // DayFirst or MonthFirst; found from the cells by default
 	Known     []string // column names to match whatever their case and spacing, and to find the header by
+	Flags     bool     // the command has flags for these options, so messages name those and not holdfast.yaml
+}
+
+// setting says how to give an option one of some values.
+func (o Options) setting(key string, values ...string) string {
+	form, place := "`%s: %s`", " to holdfast.yaml"
+	if o.Flags {
+		form, place = "`--%s %s`", ""
+	}
+	for i, value := range values {
+		values[i] = fmt.Sprintf(form, key, value)
+	}
+	return "add " + strings.Join(values, " or ") + place
+}
+
+// explain says which option would settle a value that can be read in two ways.
+func (o Options) explain(err error) string {
+	switch {
+	case errors.Is(err, errUnclearOrder):
+		return err.Error() + ", or " + o.setting("dates", DayFirst, MonthFirst)
+	case errors.Is(err, errUnclearMark):
+		return err.Error() + ": " + o.setting("decimal", `","`, `"."`)
+	}
+	return err.Error()
 }
 
 // Row is one record of a file.
@@ -71,6 +95,15 @@ func (r Row) InList() bool { return r.source != nil && r.source.inList }
 
 // Errorf reports a fault at the row.
 func (r Row) Errorf(format string, args ...any) error { return spec.Errorf(r.Origin, format, args...) }
+
+// cellFault reports a cell that cannot be read.
+func (r Row) cellFault(column string, err error) error {
+	var options Options
+	if r.source != nil {
+		options = r.source.options
+	}
+	return r.Errorf("%s: %s", column, options.explain(err))
+}
 
 // Blank reports whether a cell holds nothing: it is absent, null or only white space.
 func Blank(cell record.Value) bool {
@@ -172,7 +205,7 @@ func (s *source) fault(line int, format string, args ...any) error {
 }
 
 func (s *source) notText(line int) error {
-	return s.fault(line, "this is not UTF-8 text: save it as UTF-8, or name its encoding in holdfast.yaml, such as `encoding: windows-1252`")
+	return s.fault(line, "this is not UTF-8 text: save it as UTF-8, or name its encoding: %s", s.options.setting("encoding", "windows-1252"))
 }
 
 // known returns the caller's spelling of a column name.

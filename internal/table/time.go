@@ -18,7 +18,7 @@ const (
 	MonthFirst = "month-first"
 )
 
-var errUnclearOrder = errors.New("could have its day or its month first: write it as YYYY-MM-DD, or add `dates: day-first` or `dates: month-first` to holdfast.yaml")
+var errUnclearOrder = errors.New("could have its day or its month first: write it as YYYY-MM-DD")
 
 var (
 	clockPattern = sync.OnceValue(func() *regexp.Regexp {
@@ -39,7 +39,7 @@ func (r Row) Time(column string) (time.Time, error) {
 		parsed, err = ParseTime(text, r.source.orderOf(column))
 	}
 	if err != nil {
-		return parsed, r.Errorf("%s: %v", column, err)
+		return parsed, r.cellFault(column, err)
 	}
 	return parsed, nil
 }
