@@ -1,0 +1,172 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+	"time"
+
+	"holdfast/internal/record"
+)
+
+// Intake adds items within one transaction.
+type Intake struct {
+	New, Updated, Unchanged int // reports
+
+	suite    string
+	tx       *sql.Tx
+	prepared map[string]*sql.Stmt
+	counts   map[record.ItemKind]int // what to add to the stored ones
+
+	lastWasNew bool
+}
+
+// Take lets feed add items. They are all stored when it returns nil, and otherwise none is.
+func (p *Production) Take(feed func(*Intake) error) error {
+	return p.store.write(func(tx *sql.Tx) error {
+		in := &Intake{suite: p.suite, tx: tx, prepared: map[string]*sql.Stmt{}, counts: map[record.ItemKind]int{}}
+		err := in.exec(`INSERT INTO item_feeds (suite, added) VALUES ($1, $2) ON CONFLICT (suite) DO UPDATE SET added = excluded.added`, time.Now().UnixNano())
+		if err != nil {
+			return err
+		}
+		if err := feed(in); err != nil {
+			return err
+		}
+		return in.saveCounts()
+	})
+}
+
+// Add stores reports of items, of which later ones update earlier ones. It returns the ids that it could not use,
+// because they are new and have no time.
+func (in *Intake) Add(reports []*record.Item) (undated map[string]bool, err error) {
+	byID, ids := make(map[string][]*record.Item, len(reports)), make([]string, 0, len(reports))
+	for i, report := range reports {
+		if earlier := byID[report.ID]; earlier != nil {
+			byID[report.ID] = append(earlier, report)
+		} else {
+			byID[report.ID], ids = reports[i:i+1:i+1], append(ids, report.ID)
+		}
+	}
+	// In the order of the index, a large batch reads each of its pages once.
+	slices.Sort(ids)
+	undated = map[string]bool{}
+	for _, id := range ids {
+		if used, err := in.add(id, byID[id]); err != nil {
+			return nil, err
+		} else if !used {
+			undated[id] = true
+		}
+	}
+	return undated, nil
+}
+
+// add starts with what the last item needed, since an export is mostly new or mostly known.
+func (in *Intake) add(id string, reports []*record.Item) (used bool, err error) {
+	if in.lastWasNew {
+		if inserted, err := in.insert(reports); inserted || err != nil {
+			return true, err
+		}
+	}
+	was, err := in.read(id)
+	if in.lastWasNew = was == nil; err != nil {
+		return false, err
+	} else if was == nil {
+		return in.insert(reports)
+	}
+	now, changes := record.Merged(was, reports)
+	if now.Equal(was) {
+		in.Unchanged += len(reports)
+		return true, nil
+	}
+	in.Updated, in.Unchanged = in.Updated+changes, in.Unchanged+len(reports)-changes
+	in.counts[was.Kind()]--
+	if !was.GradesLike(now) {
+		if err := in.dropGrades(id); err != nil {
+			return false, err
+		}
+	}
+	return in.save(`UPDATE items SET happened = $3, outcome = $4, doc = $5 WHERE suite = $1 AND id = $2`, now)
+}
+
+func (in *Intake) insert(reports []*record.Item) (inserted bool, err error) {
+	item, changes := record.Merged(nil, reports)
+	if item == nil {
+		return false, nil
+	}
+	inserted, err = in.save(`INSERT INTO items (suite, id, happened, outcome, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, item)
+	if inserted {
+		in.New, in.Updated, in.Unchanged = in.New+1, in.Updated+changes, in.Unchanged+len(reports)-1-changes
+	}
+	return inserted, err
+}
+
+func (in *Intake) save(query string, item *record.Item) (saved bool, err error) {
+	text, err := encode(item)
+	if err != nil {
+		return false, err
+	}
+	statement, err := in.prepare(query)
+	if err != nil {
+		return false, err
+	}
+	result, err := statement.Exec(in.suite, item.ID, item.Time.UnixMicro(), string(item.Outcome), text)
+	if err != nil {
+		return false, err
+	}
+	rows, err := result.RowsAffected()
+	in.counts[item.Kind()] += int(rows)
+	return rows > 0, err
+}
+
+func (in *Intake) dropGrades(id string) error {
+	return in.exec(`DELETE FROM item_grades WHERE suite = $1 AND item_id = $2`, id)
+}
+
+// Remove deletes an item and returns it, or nil when there was none.
+func (in *Intake) Remove(id string) (*record.Item, error) {
+	item, err := in.read(id)
+	if item == nil {
+		return nil, err
+	}
+	in.counts[item.Kind()]--
+	if err := in.dropGrades(id); err != nil {
+		return nil, err
+	}
+	return item, in.exec(`DELETE FROM items WHERE suite = $1 AND id = $2`, id)
+}
+
+func (in *Intake) read(id string) (*record.Item, error) {
+	statement, err := in.prepare(selectItem)
+	if err != nil {
+		return nil, err
+	}
+	return scanItem(statement.QueryRow(in.suite, id))
+}
+
+func (in *Intake) saveCounts() error {
+	for kind, items := range in.counts {
+		err := in.exec(`INSERT INTO item_counts (suite, week, outcome, route, items) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (suite, week, outcome, route) DO UPDATE SET items = item_counts.items + excluded.items`,
+			int(kind.Week), string(kind.Outcome), kind.Route, items)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// exec runs a statement whose first parameter is the suite.
+func (in *Intake) exec(query string, args ...any) error {
+	statement, err := in.prepare(query)
+	if err == nil {
+		_, err = statement.Exec(append([]any{in.suite}, args...)...)
+	}
+	return err
+}
+
+func (in *Intake) prepare(query string) (statement *sql.Stmt, err error) {
+	if statement = in.prepared[query]; statement == nil {
+		statement, err = in.tx.Prepare(query)
+		in.prepared[query] = statement
+	}
+	return statement, err
+}
