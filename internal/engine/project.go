@@ -105,7 +105,7 @@ func (e *Engine) load(loaded *suite.Suite, with services) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.System, err = target.New(target.Env{Suite: loaded, Recorder: p.Recorder, Blobs: with.blobs, Log: e.Log}); err != nil {
+	if p.System, err = target.New(target.Env{Suite: loaded, Recorder: p.Recorder, Prices: p.Prices, Blobs: with.blobs, Log: e.Log}); err != nil {
 		return nil, err
 	}
 	e.onClose(p.System.Close)

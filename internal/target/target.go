@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"holdfast/internal/otlp"
+	"holdfast/internal/price"
 	"holdfast/internal/process"
 	"holdfast/internal/record"
 	"holdfast/internal/recorder"
@@ -24,6 +25,7 @@ import (
 type Env struct {
 	Suite    *suite.Suite
 	Recorder *recorder.Recorder
+	Prices   *price.Table
 	Blobs    record.Blobs
 	Log      io.Writer
 }
