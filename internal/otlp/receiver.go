@@ -21,7 +21,7 @@ const (
 	batchDelay = 50 * time.Millisecond
 )
 
-// Receiver takes OTLP/HTTP on loopback, at a secret address for each process. The zero value listens on first use.
+// Receiver takes OTLP over HTTP and gRPC on loopback, at a secret address for each process. The zero value listens on first use.
 type Receiver struct {
 	mu      sync.Mutex
 	server  *http.Server
@@ -58,7 +58,9 @@ func (r *Receiver) Source() (*Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		server := &http.Server{Handler: http.HandlerFunc(r.serve), ReadHeaderTimeout: time.Minute}
+		server := &http.Server{Handler: http.HandlerFunc(r.serve), ReadHeaderTimeout: time.Minute, Protocols: new(http.Protocols)}
+		server.Protocols.SetHTTP1(true)
+		server.Protocols.SetUnencryptedHTTP2(true)
 		r.server, r.address, r.sources = server, "http://"+listener.Addr().String(), map[string]*Source{}
 		go func() { _ = server.Serve(listener) }()
 	}
@@ -77,46 +79,55 @@ func (r *Receiver) Close() error {
 	return r.server.Close()
 }
 
-func (r *Receiver) serve(w http.ResponseWriter, request *http.Request) {
-	token, signal, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
+func (r *Receiver) source(token string) *Source {
 	r.mu.Lock()
-	source := r.sources[token]
-	r.mu.Unlock()
+	defer r.mu.Unlock()
+	return r.sources[token]
+}
+
+func (r *Receiver) serve(w http.ResponseWriter, request *http.Request) {
+	given := request.Header.Get("Content-Type")
+	if strings.HasPrefix(given, "application/grpc") {
+		r.serveGRPC(w, request)
+		return
+	}
+	token, signal, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
+	source := r.source(token)
 	if source == nil || request.Method != http.MethodPost {
 		http.NotFound(w, request)
 		return
 	}
 	decode, mediaType, reply := DecodeProtobuf, "application/x-protobuf", ""
-	if strings.HasPrefix(request.Header.Get("Content-Type"), "application/json") {
+	if strings.HasPrefix(given, "application/json") {
 		decode, mediaType, reply = DecodeJSON, "application/json", "{}"
 	}
-	content, err := readBody(request)
 	// Logs and metrics are accepted and dropped, so that their exporters do not retry.
-	if err == nil && signal == "v1/traces" {
-		var spans []Span
-		if spans, err = decode(content); err == nil {
-			source.deliver(spans)
+	if signal == "v1/traces" || signal == "" {
+		if err := source.receive(request.Body, request.Header.Get("Content-Encoding") == "gzip", decode); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
 		}
-	}
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusBadRequest)
-		return
 	}
 	w.Header().Set("Content-Type", mediaType)
 	_, _ = io.WriteString(w, reply)
 }
 
-func readBody(request *http.Request) (content []byte, err error) {
-	var body io.Reader = request.Body
-	if request.Header.Get("Content-Encoding") == "gzip" {
+func (s *Source) receive(body io.Reader, gzipped bool, decode func([]byte) ([]Span, error)) (err error) {
+	if gzipped {
 		if body, err = gzip.NewReader(body); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if content, err = io.ReadAll(io.LimitReader(body, maxRequest+1)); len(content) > maxRequest {
-		return nil, errors.New("the request is over 64 MiB")
+	content, err := io.ReadAll(io.LimitReader(body, maxRequest+1))
+	if err != nil {
+		return err
 	}
-	return content, err
+	if len(content) > maxRequest {
+		return errors.New("the request is over 64 MiB")
+	}
+	spans, err := decode(content)
+	s.deliver(spans)
+	return err
 }
 
 // Env lists the variables that point an OpenTelemetry SDK at this source, and make it export promptly.
@@ -125,6 +136,7 @@ func (s *Source) Env() []string {
 	return []string{
 		"OTEL_EXPORTER_OTLP_ENDPOINT=" + address, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=" + address + "/v1/traces",
 		"OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf",
+		"OTEL_EXPORTER_OTLP_TRACES_HEADERS=" + tokenHeader + "=" + s.token,
 		"OTEL_TRACES_SAMPLER=always_on", fmt.Sprint("OTEL_BSP_SCHEDULE_DELAY=", batchDelay.Milliseconds()),
 	}
 }

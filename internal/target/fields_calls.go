@@ -68,9 +68,13 @@ func toolsOffered(calls []record.Call) record.Value {
 	return listOfDistinct(names)
 }
 
+// listOfDistinct keeps the first of each item, whatever score another search gave it.
 func listOfDistinct(items []record.Value) record.Value {
 	seen := map[record.Value]bool{}
 	return record.ValueOf(slices.DeleteFunc(items, func(item record.Value) bool {
+		if item.IsObject() {
+			item = spec.Node{Value: item}.Without("score").Value
+		}
 		repeated := seen[item]
 		seen[item] = true
 		return repeated
@@ -130,12 +134,12 @@ func resultForms(call record.Call) []record.Value {
 	if len(parts) == 1 {
 		forms = []record.Value{parts[0], forms[0]}
 	}
-	if structured := result.Get("structuredContent"); structured.Present() && len(parts) == 0 {
-		forms[0] = structured.Value
-	} else if structured.Present() {
-		forms = append(forms, structured.Value)
+	structured := result.Get("structuredContent")
+	// Python's SDK wraps a bare string as {"result": …}, which says no more than the text does.
+	if structured.Present() && !structured.Get("result").Value.IsString() {
+		return append([]record.Value{structured.Value}, forms...)
 	}
-	return forms
+	return append(forms, structured.Value)
 }
 
 // openJSON gives the object or list that a text holds, or else the text. Blank text holds nothing.

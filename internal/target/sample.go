@@ -94,6 +94,7 @@ func (a *attempt) finish(failure error) (*record.Sample, error) {
 	sample := a.sample
 	if start, ok := errors.AsType[startError](failure); ok {
 		sample.Stderr = start.stderr
+		a.heed(start.outcome)
 	}
 	if _, ok := errors.AsType[retryError](failure); ok {
 		sample.State, sample.Error = record.Outage, failure.Error()
@@ -120,10 +121,6 @@ func (a *attempt) run(ctx context.Context) error {
 		return a.system.outputs.fill(a)
 	}
 	a.sample.Now = a.now()
-	if a.Recorded != nil {
-		// A process gets its dummy keys as it starts, which may be before the sample begins.
-		a.system.env.Recorder.Expect(a.Recorded.Calls)
-	}
 	seat, err := a.system.runner.admit(ctx, a)
 	if err != nil {
 		return err
@@ -154,18 +151,22 @@ func (a *attempt) record(ctx context.Context, seat seat) (record.Value, error) {
 	}
 	returned, failure := ask(ctx, seat)
 	outcome := a.session.End()
-
-	sample := a.sample
-	sample.Calls, sample.Mismatches, sample.Hosts = outcome.Calls, outcome.Mismatches, outcome.Hosts
-	if a.Mode != recorder.Replay {
-		sample.LatencyMS = new(float64(max(a.spent-outcome.Waited, 0).Microseconds()) / 1000)
+	a.sample.Calls = outcome.Calls
+	if a.heed(outcome); a.Mode != recorder.Replay {
+		a.sample.LatencyMS = new(float64(max(a.spent-outcome.Waited, 0).Microseconds()) / 1000)
 	}
+	return returned, failure
+}
+
+// heed notes what the recorder saw that keeps a result from being held against the system.
+func (a *attempt) heed(outcome recorder.Outcome) {
+	sample := a.sample
+	sample.Mismatches, sample.Hosts = outcome.Mismatches, outcome.Hosts
 	if outcome.Outage != "" {
 		sample.State, sample.Error = record.Outage, outcome.Outage
 	} else if outcome.Refused != "" {
 		sample.State, sample.Error = record.Refused, outcome.Refused
 	}
-	return returned, failure
 }
 
 // ask gets one answer, within the time-out.

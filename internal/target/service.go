@@ -163,8 +163,7 @@ func (s *service) start(ctx context.Context, a *attempt) (_ *instance, err error
 	}
 	if err = s.awaitReady(ctx, started, address); err != nil {
 		started.stop()
-		stderr := started.log.Take()
-		return nil, startError{withLastWords(fmt.Errorf("the service did not start: %w", err), stderr), stderr}
+		return nil, started.taps.failedStart(fmt.Errorf("the service did not start: %w", err), started.log.Take())
 	}
 	started.log.Take()
 	return started, nil

@@ -17,11 +17,12 @@ var tracesKey = spec.Key{Name: "traces", Summary: "Whether to receive the app's 
 type taps struct {
 	env   []string // all of the process's environment
 	line  *recorder.Line
+	begin func() *recorder.Session
 	spans *otlp.Source // nil with `traces: false`
 }
 
 func (s *System) tap(mode recorder.Mode, caseEnv map[string]string, additions ...string) (t *taps, err error) {
-	t = &taps{env: s.environ(caseEnv)}
+	t = &taps{env: s.environ(caseEnv), begin: func() *recorder.Session { return s.env.Recorder.Begin(recorder.Plan{Mode: mode}) }}
 	if t.line, err = s.env.Recorder.Line(mode, t.env); err != nil {
 		return nil, fault(err)
 	}
@@ -50,6 +51,19 @@ func (t *taps) attach(a *attempt) (detach func()) {
 	}
 }
 
+// startError is an app's failure to start, with what it printed and what became of the calls that it made first.
+type startError struct {
+	error
+	stderr  string
+	outcome recorder.Outcome
+}
+
+func (t *taps) failedStart(err error, stderr string) error {
+	session := t.begin()
+	t.line.Attach(session)
+	return startError{withLastWords(err, stderr), stderr, session.End()}
+}
+
 func (t *taps) close() {
 	if t.line.Close(); t.spans != nil {
 		t.spans.Close()
@@ -74,6 +88,9 @@ func (a *attempt) addSpans() {
 	}
 	for _, call := range otlp.Unrecorded(a.spans, sample.Calls, a.began) {
 		call.Turn, _ = slices.BinarySearch(a.turnStartsMS, call.StartMS)
+		if call.Kind == record.ModelCall {
+			call.Cost = a.system.env.Prices.Cost(&call)
+		}
 		sample.Calls = append(sample.Calls, call)
 	}
 	slices.SortStableFunc(sample.Calls, func(a, b record.Call) int { return cmp.Compare(a.StartMS, b.StartMS) })

@@ -33,11 +33,13 @@ type piece struct {
 }
 
 var jinjaEnvironment = sync.OnceValue(func() *exec.Environment {
-	own := exec.NewFilterSet(map[string]exec.FilterFunction{"tojson": toJSON, "dump": toJSON})
+	own := exec.NewFilterSet(map[string]exec.FilterFunction{"tojson": toJSON, "dump": toJSON, "items": itemsFilter, "join": joinFilter})
+	methods := builtins.Methods
+	methods.Dict = mappingMethods()
 	return &exec.Environment{
 		Context: exec.EmptyContext().Update(builtins.GlobalFunctions),
 		Filters: exec.NewFilterSet(map[string]exec.FilterFunction{}).Update(builtins.Filters).Update(own),
-		Tests:   builtins.Tests, ControlStructures: builtins.ControlStructures, Methods: builtins.Methods,
+		Tests:   builtins.Tests, ControlStructures: builtins.ControlStructures, Methods: methods,
 	}
 })
 

@@ -139,12 +139,6 @@ func (r *replyReader) expect(id int) {
 	r.expected = id
 }
 
-// startError is an app's failure to start, with what it printed.
-type startError struct {
-	error
-	stderr string
-}
-
 func (p *pool) startWorker(ctx context.Context) (*worker, error) {
 	system := p.workers.system
 	command, err := p.workers.command()
@@ -170,8 +164,7 @@ func (p *pool) startWorker(ctx context.Context) (*worker, error) {
 	}
 	if err != nil {
 		w.stop()
-		stderr := w.log.Take()
-		return nil, startError{withLastWords(fmt.Errorf("the worker did not start: %w", err), stderr), stderr}
+		return nil, w.taps.failedStart(fmt.Errorf("the worker did not start: %w", err), w.log.Take())
 	}
 	w.marksLog = ready.MarksLog
 	w.log.Take()
