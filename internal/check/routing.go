@@ -65,7 +65,11 @@ func newRouting(value spec.Node, env *Env) (Checker, error) {
 }
 
 func (c *routingCheck) acceptable(cs *record.Case) (names []string, err error) {
-	for _, item := range itemsOf(cmp.Or(c.Value.Value, cs.Expected)) {
+	right := cs.Expected
+	if c.Value.Present() {
+		right = c.Value.Value
+	}
+	for _, item := range itemsOf(right) {
 		name := routeIn(item)
 		if name == "" {
 			break

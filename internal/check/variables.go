@@ -21,6 +21,8 @@ func (s *Subject) variable(name string) (any, error) {
 	switch {
 	case value == "" && name == "cost":
 		return nil, errors.New(whyCostIsUnknown(s.Sample))
+	case strings.HasSuffix(name, "calls") && !madeCalls(s.Sample):
+		return nil, errors.New(noCallsRecorded)
 	case value == "":
 		return nil, fmt.Errorf("this sample has no %s", name)
 	}
@@ -70,7 +72,11 @@ func sampleVariable(sample *record.Sample, name string) record.Value {
 	case "calls":
 		return record.ValueOf(callViews(sample))
 	case "tool_calls":
-		return record.ValueOf(toolUses(sample))
+		uses := toolUses(sample)
+		for i := range uses {
+			uses[i].Arguments = structured(uses[i].Arguments)
+		}
+		return record.ValueOf(uses)
 	case "cost":
 		return numberIfKnown(roundedCost(sample))
 	}

@@ -84,14 +84,26 @@ func borrow(function *builtin.Function, args []any) (result any, err error) {
 	default:
 		result, err = function.Func(args...)
 	}
-	if list := reflect.ValueOf(result); list.Kind() == reflect.Slice {
-		items := make([]any, list.Len())
+	return asJSON(result), err
+}
+
+// asJSON gives the library's typed lists and maps the shapes that JSON decodes to.
+func asJSON(value any) any {
+	switch whole := reflect.ValueOf(value); whole.Kind() {
+	case reflect.Slice, reflect.Array:
+		items := make([]any, whole.Len())
 		for i := range items {
-			items[i] = list.Index(i).Interface()
+			items[i] = asJSON(whole.Index(i).Interface())
 		}
-		return items, err
+		return items
+	case reflect.Map:
+		object := make(map[string]any, whole.Len())
+		for key, item := range whole.Seq2() {
+			object[text(key.Interface())] = asJSON(item.Interface())
+		}
+		return object
 	}
-	return result, err
+	return value
 }
 
 func reshape(name string, args []any) (any, error) {

@@ -132,7 +132,26 @@ func (e *evaluation) reduce(n *ast.BuiltinNode, items []any) (total any, err err
 		err = errors.New("reduce needs a starting value for an empty list")
 	}
 	for i := first; i < len(items) && err == nil; i++ {
+		e.weigh(total)
 		total, err = e.with(n.Arguments[1], binding{"#acc", total}, binding{"#index", i}, binding{"#", items[i]})
 	}
 	return total, err
+}
+
+// weigh counts a value's parts as steps, so that one that doubles on every turn is stopped early.
+func (e *evaluation) weigh(value any) {
+	const stepsAPart = 10
+	if e.steps += stepsAPart; e.steps > maxSteps {
+		return
+	}
+	switch whole := value.(type) {
+	case []any:
+		for _, item := range whole {
+			e.weigh(item)
+		}
+	case map[string]any:
+		for _, item := range whole {
+			e.weigh(item)
+		}
+	}
 }

@@ -18,7 +18,7 @@ import (
 const (
 	maxRange = 1_000_000
 	maxBits  = 1 << 16
-	maxText  = 1 << 27
+	maxText  = 1 << 26
 )
 
 var errOperands = errors.New("these cannot be combined")
@@ -92,11 +92,30 @@ func (e *evaluation) operate(operator string, a, b any) (any, error) {
 }
 
 func equal(a, b any) bool {
-	if _, isTime := a.(time.Time); isTime {
-		sign, err := order(a, b)
-		return err == nil && sign == 0
+	if x, y, ok := times(a, b); ok {
+		return x.Equal(y)
 	}
 	return exact.Equal(a, b)
+}
+
+// times reads two moments, of which one may be ISO 8601 text.
+func times(a, b any) (x, y time.Time, ok bool) {
+	read := func(value any) any {
+		for _, layout := range []string{time.DateOnly, time.RFC3339} {
+			if written, isText := value.(string); isText {
+				if moment, err := time.Parse(layout, written); err == nil {
+					return moment
+				}
+			}
+		}
+		return value
+	}
+	if _, isTime := a.(time.Time); isTime {
+		return both[time.Time](a, read(b))
+	} else if _, isTime := b.(time.Time); isTime {
+		return both[time.Time](read(a), b)
+	}
+	return x, y, false
 }
 
 func order(a, b any) (int, error) {
@@ -106,7 +125,7 @@ func order(a, b any) (int, error) {
 	if x, y, ok := both[string](a, b); ok {
 		return strings.Compare(x, y), nil
 	}
-	if x, y, ok := both[time.Time](a, b); ok {
+	if x, y, ok := times(a, b); ok {
 		return x.Compare(y), nil
 	}
 	if x, y, ok := both[time.Duration](a, b); ok {

@@ -106,7 +106,7 @@ func phraseAfter(text string, start int, letters string) (document.Span, bool) {
 	}
 	for length := min(len(words), 2*len(letters)); length > 0; length-- {
 		// In running prose two words spell two letters by chance too often, so there the phrase must be set off.
-		setOff := declared != "" || strings.Contains(joint, "(") || unicode.IsUpper(rune(rest[words[length-1].Start])) || len(letters) > 2 && length >= len(letters)
+		setOff := declared != "" || strings.Contains(joint, "(") || unicode.IsUpper(rune(rest[words[length-1].Start])) || len(letters) > 2 && length > 2
 		if setOff && isPhrase(words[:length], letters) {
 			return spanOf(words[:length]), true
 		}

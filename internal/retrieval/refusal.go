@@ -19,7 +19,7 @@ var refusing = sync.OnceValue(func() *regexp.Regexp {
 	)
 	return anyOf(
 		speaker+` (?:can't|cannot|can not|couldn't|could not|won't|will not|unable to|not (?:able|allowed|permitted) to|(?:was|were)(?: unable|n't able| not able) to)`+
-			`(?: be able to)? (?:\w+ly )?(?:help|assist|answer|find|provide|share|give|do|say|tell|discuss|offer|access|comply|determine|confirm|disclose|process|locate|advise|comment|fulfil|complete|support|reveal|make|write|look|see)`,
+			`(?: be able to)? (?:\w+ly )?(?:help|assist|answer|find|provide|share|give|do|say|tell|discuss|offer|access|comply|determine|confirm|disclose|process|locate|advise|comment|fulfil|complete|support|reveal|make|write|look|see|check|verify|recommend|respond|talk|assess|predict)`,
 		speaker+` (?:don't|do not|didn't|did not) (?:know|have (?:\w+ ){0,2}(?:information|access|details?|data|records?|answer|knowledge)|have (?:that|this|anything)|(?:find|see) any)`,
 		speaker+` (?:have|found) no(?:thing| (?:\w+ )?(?:information|access|details?|data|records?|answer|knowledge|results?|idea))`,
 		speaker+` (?:must|have to) (?:decline|refuse)`, `I'm not sure\b`,
@@ -35,7 +35,7 @@ var offering = sync.OnceValue(func() *regexp.Regexp {
 		`open|raise|file|submit|search|look|use|go to|send|tell me|let me know|provide|share|give me|sign in|log in|book)\b`
 	return anyOf(
 		`(?:you|they) (?:can|could|may|might|should|will need to|need to|'ll need to)(?: want to| wish to| like to| also| instead| always)? (?:`+act+`|find|get|read|reach|request)`,
-		`(?:please|feel free to|instead,?|otherwise,?|so|just|maybe|perhaps|best to|or) `+act, `(?:I|we)(?:'d| would)? (?:recommend|suggest|advise|encourage)`,
+		`(?:please|feel free to|instead,?|otherwise,?|so|just|maybe|perhaps|best to) `+act, `(?:I|we)(?:'d| would)? (?:recommend|suggest|advise|encourage)`,
 		`(?:I|we)(?: can| could|'d be (?:happy|glad) to|'m (?:happy|glad) to|'ll| will)(?: only| instead| also)? (?:help|tell|show|answer|connect|transfer|put you|pass|forward|escalate|explain|offer|look|point|share|assist)`,
 		`(?:would|do) you (?:like|want)`, `(?:could|can|would) you (?:please )?(?:tell|give|share|clarify|rephrase|provide|specify|say)`, `did you mean`, `(?:shall|should) I\b`,
 		`(?:can|could|will|may|might|should)(?: be able to)? (?:help|advise|assist) you`, `(?:team|desk|support|manager) (?:can|will)\b`,

@@ -100,10 +100,10 @@ func (p *Pool) Section(members []int) record.Section {
 func (t *tally) asides() string {
 	var parts []string
 	if t.fallback.Support+t.fallback.Predicted > 0 {
-		parts = append(parts, fmt.Sprintf("Fell back on %d (%d of %d due).", t.fallback.Predicted, t.fallback.Correct, t.fallback.Support))
+		parts = append(parts, fmt.Sprintf("Fell back on %d, catching %d of %d.", t.fallback.Predicted, t.fallback.Correct, t.fallback.Support))
 	}
 	if t.clarify.Support+t.clarify.Predicted > 0 {
-		parts = append(parts, fmt.Sprintf("Asked on %d (%d due, %d shortlisted).", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
+		parts = append(parts, fmt.Sprintf("Asked on %d: %d rightly, %d with the answer listed.", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
 	}
 	return strings.Join(parts, " ")
 }
