@@ -18,6 +18,7 @@ type Pair struct {
 
 	effort  float64 // the share of the usual work that a test of whole-set metrics may take
 	series  []*series
+	named   map[string]*series
 	pools   map[string]*pooled
 	tallies [2][]metric.CheckTally
 }
@@ -95,23 +96,22 @@ func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
 }
 
 func (p *Pair) seriesNamed(name string) *series {
-	if i := slices.IndexFunc(p.allSeries(), func(s *series) bool { return s.Name == name }); i >= 0 {
-		return p.series[i]
-	}
-	return nil
+	p.allSeries()
+	return p.named[name]
 }
 
 func (p *Pair) allSeries() []*series {
 	if p.series != nil {
 		return p.series
 	}
-	named := map[string]*series{}
+	p.named = map[string]*series{}
+	repeats := [2]int{p.A.Repeats(), p.B.Repeats()}
 	for side, frame := range []*metric.Frame{p.A, p.B} {
 		for _, column := range frame.Columns() {
-			s := named[column.Name]
+			s := p.named[column.Name]
 			if s == nil {
-				s = &series{Column: column, sides: [2]*metric.Column{{}, {}}, repeats: [2]int{p.A.Repeats(), p.B.Repeats()}}
-				named[column.Name], p.series = s, append(p.series, s)
+				s = &series{Column: column, sides: [2]*metric.Column{{}, {}}, repeats: repeats}
+				p.named[column.Name], p.series = s, append(p.series, s)
 			}
 			s.sides[side] = column
 		}

@@ -22,7 +22,7 @@ func (r *Result) FlagUnmoved(versions []map[string]*float64) {
 		}
 		r.Unmoved = append(r.Unmoved, m.Name)
 		// A check's count of findings says nothing more once its pass rate is named.
-		if check, isCount := strings.CutSuffix(m.Name, "."+metric.Findings); !isCount || !slices.Contains(named, check+"."+metric.PassRate) {
+		if check, isCount := strings.CutSuffix(m.Name, "."+metric.Findings); !isCount || len(named) == 0 || named[len(named)-1] != check+"."+metric.PassRate {
 			named = append(named, m.Name)
 		}
 	}

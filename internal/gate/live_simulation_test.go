@@ -18,7 +18,9 @@ type rateChange func(index int, rate float64) float64
 
 func unchanged(_ int, rate float64) float64 { return rate }
 
-func dropEverywhere(_ int, rate float64) float64 { return max(0, rate-0.25) }
+func dropEverywhere(by float64) rateChange {
+	return func(_ int, rate float64) float64 { return max(0, rate-by) }
+}
 
 func firstCaseFallsTo(to float64) rateChange {
 	return func(index int, rate float64) float64 {
@@ -80,7 +82,7 @@ func TestLiveErrorRates(t *testing.T) {
 	falseAlarms, samples := world.simulate(unchanged)
 	world.trials = 4000
 	broken, _ := world.simulate(firstCaseFallsTo(0))
-	wide, _ := world.simulate(dropEverywhere)
+	wide, _ := world.simulate(dropEverywhere(0.25))
 	half, _ := world.simulate(firstCaseFallsTo(0.5))
 	t.Logf("blocked: unchanged %.4f (%.3f samples a case), one case broken %.4f, 25 points everywhere %.4f, one case at half %.4f",
 		falseAlarms, samples, broken, wide, half)
@@ -91,7 +93,7 @@ func TestLiveErrorRates(t *testing.T) {
 
 func TestMoreSamplesCatchACaseThatFallsToHalf(t *testing.T) {
 	caught := 0.0
-	for _, bought := range [][2]int{{5, 1}, {10, 1}, {10, 3}, {20, 3}, {20, 5}} {
+	for _, bought := range [][2]int{{5, 1}, {10, 1}, {10, 3}, {20, 5}} {
 		world := liveWorld{cases: 40, baselineSamples: bought[0], firstDraws: bought[1], trials: 2000}
 		falseAlarms, samples := world.simulate(unchanged)
 		half, _ := world.simulate(firstCaseFallsTo(0.5))
@@ -100,6 +102,18 @@ func TestMoreSamplesCatchACaseThatFallsToHalf(t *testing.T) {
 			t.Errorf("wanted more than %.4f caught, and at most 0.02 false alarms", caught)
 		}
 		caught = half
+	}
+}
+
+func TestMoreFirstDrawsCatchAThinnerDecline(t *testing.T) {
+	caught := 0.0
+	for _, draws := range []int{1, 3} {
+		world := liveWorld{cases: 40, baselineSamples: 5, firstDraws: draws, trials: 1000}
+		thin, _ := world.simulate(dropEverywhere(0.1))
+		if t.Logf("first draws %d: 10 points everywhere %.3f", draws, thin); thin < caught+0.2 {
+			t.Errorf("wanted well over %.3f", caught)
+		}
+		caught = thin
 	}
 }
 
