@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"holdfast/internal/grade"
+	"holdfast/internal/judge"
 	"holdfast/internal/record"
 	"holdfast/internal/run"
 	"holdfast/internal/store"
@@ -136,7 +137,7 @@ func (r *regrading) grade(ctx context.Context, c *record.Case, old record.Graded
 
 // gradeLike grades a sample, with the latency verdicts of its recording if it has no latency of its own.
 func gradeLike(ctx context.Context, grader *grade.Grader, c *record.Case, sample *record.Sample, recorded record.Graded) (*record.Grade, error) {
-	now, err := grader.Grade(ctx, c, sample)
+	now, err := grader.Grade(judge.Knowing(ctx, recorded.Grade), c, sample)
 	if err == nil {
 		grade.CarryTimed(record.Graded{Sample: sample, Grade: now}, recorded)
 	}

@@ -40,6 +40,7 @@ type Call struct {
 	Usage     *Usage    `json:"usage,omitzero"`
 	Cost      *float64  `json:"cost,omitzero"` // US dollars; nil when unknown
 	Error     string    `json:"error,omitzero"`
+	Opinion   *Opinion  `json:"opinion,omitzero"` // on the call that gave a judge's verdict
 
 	Transient bool `json:"transient,omitzero"` // failed and was retried; kept in the run, not in the baseline
 	Replayed  bool `json:"replayed,omitzero"`

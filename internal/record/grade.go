@@ -126,6 +126,14 @@ func ScoreOf(sample *Sample, grade *Grade) Score {
 
 // Explain says in one line why a verdict is not a pass. It is empty for one that is.
 func (v *Verdict) Explain() string {
+	line := v.explain()
+	if v.Status == Fail && v.Warning != "" {
+		line += " (" + v.Warning + ")"
+	}
+	return line
+}
+
+func (v *Verdict) explain() string {
 	switch {
 	case v.Status == Pass || v.Status == Skipped:
 		return ""
