@@ -1,0 +1,174 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"holdfast/internal/judge"
+	"holdfast/internal/label"
+	"holdfast/internal/record"
+	"holdfast/internal/spec"
+)
+
+func init() {
+	registerSection(spec.Key{Name: "judge", Summary: "The model that judges, and what it must measure up to.", Shapes: []any{"", judgeConfig{}}})
+}
+
+// judgeConfig is the suite's `judge:` key.
+type judgeConfig struct {
+	judge.Settings
+	label.Threshold
+	Embeddings string        `json:"embeddings" doc:"The model for similar, as PROVIDER:NAME."`
+	Timeout    time.Duration `json:"timeout" doc:"The time allowed for one call. Default: 5m."`
+}
+
+// ErrNoJudge means that neither the suite nor the check names a model to judge with.
+var ErrNoJudge = errors.New("this needs a model to judge with: add `judge: {model: openai:NAME}` to holdfast.yaml")
+
+// Bench is what the judges of one rubric share: their settings, their line to the model, and what people have said of them.
+type Bench struct {
+	judgeConfig
+	Labels []label.Consensus // also those that a change of prompt or model has voided
+
+	section spec.Node
+	line    *judge.Line
+
+	mu      sync.Mutex
+	current map[string]bool          // the fingerprint of every role
+	tallies map[tallyKey]label.Tally // nil until needed
+}
+
+// tallyKey has one field set.
+type tallyKey struct{ check, prompt string }
+
+// BenchOf returns a rubric's bench.
+func BenchOf(env *Env) (*Bench, error) {
+	return Shared(env, "bench", func() (*Bench, error) {
+		b := &Bench{section: env.Sections["judge"], current: map[string]bool{}}
+		b.Threshold, b.Timeout = label.DefaultThreshold, 5*time.Minute
+		section := respell(b.section, "threshold", "min_precision", "embedding_model", "embeddings", "embedding", "embeddings")
+		if err := decodeEither(section, &b.judgeConfig, &b.Model); err != nil {
+			return nil, err
+		}
+		if b.MinPrecision > 1 || b.MinLabels < 1 || b.Timeout == 0 {
+			return nil, b.section.Errorf("judge needs min_precision of at most 100%%, and min_labels and timeout above 0")
+		}
+		b.line = &judge.Line{Sender: env.Models, Recorded: env.Recorded, Cache: env.Cache, Scrub: env.Scrub, Timeout: b.Timeout}
+		labels, err := label.Read(env.Files.Read, label.JudgesFile)
+		b.Labels = label.Settle(labels)
+		return b, err
+	})
+}
+
+// judgeChoice is how one check may depart from the suite's judge.
+type judgeChoice struct {
+	Model string `json:"model" doc:"Another judge than the suite's, as PROVIDER:NAME."`
+	Votes int    `json:"votes" doc:"How many times to ask. Default: the suite's."`
+}
+
+// Judge returns the suite's judge.
+func (b *Bench) Judge() (*judge.Judge, error) { return b.judge(judgeChoice{}) }
+
+func (b *Bench) judge(choice judgeChoice) (*judge.Judge, error) {
+	settings := b.Settings
+	if settings.Model, settings.Votes = cmp.Or(choice.Model, b.Model), cmp.Or(choice.Votes, b.Votes); settings.Model == "" {
+		return nil, ErrNoJudge
+	}
+	chosen, err := judge.New(settings, b.line)
+	if choice == (judgeChoice{}) {
+		err = b.section.Wrap(err)
+	}
+	return chosen, err
+}
+
+// InUse reports whether a fingerprint is that of one of the rubric's judges.
+func (b *Bench) InUse(prompt string) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.current[prompt]
+}
+
+// tally is what one role of a check stands on.
+func (b *Bench) tally(check, prompt string) label.Tally {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.tallies == nil {
+		b.tallies = map[tallyKey]label.Tally{}
+		for i := range b.Labels {
+			given := &b.Labels[i]
+			for _, key := range []tallyKey{{check: given.Check}, {prompt: given.Prompt}} {
+				if tally := b.tallies[key]; b.current[given.Prompt] && !given.Disputed {
+					tally.Add(&given.Label)
+					b.tallies[key] = tally
+				}
+			}
+		}
+	}
+	return b.Deciding(b.tallies[tallyKey{prompt: prompt}], b.tallies[tallyKey{check: check}])
+}
+
+// role is one kind of question that a check puts to a judge. Its trust is earned apart from other roles'.
+type role struct {
+	bench        *Bench
+	judge        *judge.Judge
+	part, prompt string
+	template     judge.Question
+}
+
+// newRole is called while a check is built. The template holds all that is the same for every sample, with its Texts named
+// but empty: a change to it voids the role's calibration. part names the role when the check has several.
+func newRole(env *Env, choice judgeChoice, part string, template judge.Question) (*role, error) {
+	b, err := BenchOf(env)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := b.judge(choice)
+	if err != nil {
+		return nil, err
+	}
+	r := &role{b, chosen, part, chosen.Fingerprint(template), template}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.current[r.prompt], b.tallies = true, nil
+	return r, nil
+}
+
+// ask puts the role's question about some texts, with another statement unless that is empty. It keeps the calls with the
+// sample and adds any warning to the verdict. The error says why there is no answer to go by, which includes demotion.
+func (r *role) ask(ctx context.Context, s *Subject, verdict *record.Verdict, statement string, texts []judge.Text) (judge.Answer, error) {
+	question := r.template
+	question.Statement, question.Texts = cmp.Or(statement, question.Statement), texts
+	answer, err := r.judge.Ask(ctx, question)
+	for i, call := range answer.Calls {
+		if err == nil && i == answer.Deciding {
+			call.Opinion = &record.Opinion{Check: s.Name, Part: r.part, Prompt: r.prompt, Statement: question.Statement, Pass: !answer.Fails}
+			for _, citation := range answer.Citations {
+				if citation.Citation != (record.Citation{}) {
+					call.Opinion.Citations = append(call.Opinion.Citations, citation.Citation)
+				}
+			}
+		}
+		s.AddCall(call)
+	}
+	tally := r.bench.tally(s.Name, r.prompt)
+	if r.bench.Standing(tally) == label.Demoted {
+		return judge.Answer{}, fmt.Errorf("%s: see `holdfast calibrate`", r.bench.Describe(tally))
+	}
+	if err == nil {
+		warn(verdict, r.bench.Describe(tally))
+		warn(verdict, answer.Split)
+	}
+	return answer, err
+}
+
+func warn(verdict *record.Verdict, warning string) {
+	if warning != "" && !slices.Contains(strings.Split(verdict.Warning, "; "), warning) {
+		verdict.Warning = strings.TrimPrefix(verdict.Warning+"; "+warning, "; ")
+	}
+}
