@@ -95,16 +95,12 @@ func evidenceOf(env *Env, subject *Subject) *figure.Evidence {
 	return evidence
 }
 
-// trace traces the figures of what the check reads.
-func (t tracing) trace(subject *Subject) (*figure.Tracing, *document.Document, error) {
-	doc, err := documentOf(t.env, subject)
-	if err != nil {
-		return nil, nil, err
-	}
-	traced, err := Memo(subject, fmt.Sprintf("figures of %p under %s", doc, t.key), func() (*figure.Tracing, error) {
+// trace traces the figures of the document that the check reads.
+func (t tracing) trace(subject *Subject, doc *document.Document) *figure.Tracing {
+	traced, _ := Memo(subject, fmt.Sprintf("figures of %p under %s", doc, t.key), func() (*figure.Tracing, error) {
 		return evidenceOf(t.env, subject).Trace(doc, inputOf(subject), t.rules), nil
 	})
-	return traced, doc, err
+	return traced
 }
 
 // inputOf reads what the user gave the system, or returns nil.
@@ -125,64 +121,54 @@ func tracesOf(env *Env, subject *Subject) ([]figure.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	traced, _, err := t.trace(subject)
+	doc, err := documentOf(env, subject)
 	if err != nil {
 		return nil, err
 	}
-	return traced.Traces(), nil
+	return t.trace(subject, doc).Traces(), nil
 }
 
-// decodeOptions reads a check's options, which may also be left out or written as true.
-func decodeOptions(value spec.Node, options any) error {
-	if value.Value == "true" {
-		return nil
+// decodeTracing reads a check's options, which may also be left out or written as true.
+func decodeTracing(value spec.Node, env *Env) (tracing, error) {
+	var options figuresOptions
+	if value.Value != "true" {
+		if err := value.Decode(&options); err != nil {
+			return tracing{}, err
+		}
 	}
-	return value.Decode(options)
+	return newTracing(env, options)
 }
 
 func newFigures(value spec.Node, env *Env) (Checker, error) {
-	var options figuresOptions
-	if err := decodeOptions(value, &options); err != nil {
-		return nil, err
-	}
-	t, err := newTracing(env, options)
-	return Func(func(_ context.Context, subject *Subject) record.Verdict {
-		traced, doc, err := t.trace(subject)
-		if err != nil {
-			return undecided("%v", err)
-		}
-		traces := traced.Traces()
-		audit := figure.Audit{Total: len(traces)}
-		metrics := map[string]float64{"traced": 0, "derived": 0}
-		for i := range traces {
-			switch trace := &traces[i]; {
-			case trace.Faulty():
-				audit.Findings = append(audit.Findings, trace.Finding())
-			case trace.Status == figure.Unchecked:
-				audit.Unseen = append(audit.Unseen, trace.Message)
-			default:
-				metrics[string(trace.Status)]++
-			}
-		}
-		metrics["faults"] = float64(len(audit.Findings))
-		verdict := audited(audit, doc)
-		verdict.Metrics, verdict.Detail = metrics, record.ValueOf(map[string]any{"figures": traces})
-		return verdict
+	t, err := decodeTracing(value, env)
+	return t.auditing(func(subject *Subject, doc *document.Document) figure.Audit {
+		return t.trace(subject, doc).Figures()
 	}), err
 }
 
-// audited is the verdict on the figures or citations of a document. Parts of it that could not be read count as unseen.
-func audited(audit figure.Audit, doc *document.Document) record.Verdict {
-	verdict := record.Verdict{
-		Status: record.Pass, Findings: audit.Findings, Seen: audit.Total - len(audit.Unseen), Total: audit.Total + doc.Unseen(),
-	}
-	switch {
-	case len(audit.Findings) > 0:
-		verdict.Status = record.Fail
-	case len(audit.Unseen) > 0:
-		verdict.Reason = audit.Unseen[0]
-	case doc.Unseen() > 0:
-		verdict.Reason = record.Count(doc.Unseen(), "part") + " of the document could not be read"
-	}
-	return verdict
+// auditing makes a check of an audit. The parts of the document that could not be read count as unseen.
+func (t tracing) auditing(examine func(*Subject, *document.Document) figure.Audit) Checker {
+	return Func(func(_ context.Context, subject *Subject) record.Verdict {
+		doc, err := documentOf(t.env, subject)
+		if err != nil {
+			return undecided("%v", err)
+		}
+		audit := examine(subject, doc)
+		verdict := record.Verdict{
+			Status: record.Pass, Findings: audit.Findings, Metrics: audit.Metrics,
+			Seen: audit.Total - len(audit.Unseen), Total: audit.Total + doc.Unseen(),
+		}
+		if audit.Traces != nil {
+			verdict.Detail = record.ValueOf(map[string]any{"figures": audit.Traces})
+		}
+		switch {
+		case len(audit.Findings) > 0:
+			verdict.Status = record.Fail
+		case len(audit.Unseen) > 0:
+			verdict.Reason = audit.Unseen[0]
+		case doc.Unseen() > 0:
+			verdict.Reason = record.Count(doc.Unseen(), "part") + " of the document could not be read"
+		}
+		return verdict
+	})
 }

@@ -25,8 +25,8 @@ const (
 	manyRows    = 256
 )
 
-// name scores a line. Rare words count for more, and words that the table's caption has too for less.
-func (c *claim) name(g *grid, l *line, isColumn bool) naming {
+// name scores a line. Rare words count for more, and words that are taken, by the row, for nothing.
+func (c *claim) name(g *grid, l *line, isColumn bool, taken []term) naming {
 	with, find := g.rowsWith, c.find
 	if isColumn {
 		with, find = g.columnsWith, c.findShortened
@@ -41,7 +41,7 @@ func (c *claim) name(g *grid, l *line, isColumn bool) naming {
 				weight /= 2
 			}
 			whole += weight
-			if found := find(t.stem); found != nil && (!found.other || !isColumn) {
+			if found := find(t.stem); found != nil && (!found.other || !isColumn) && (found.own || !hasStem(taken, t.stem)) {
 				matched, one.score, one.own = matched+weight, one.score+weight*found.weight, one.own || found.own
 				proper = proper || i > 0 && t.capital && name[0].capital && len(name) <= 3 && len(with[t.stem]) == 1 && found.capital
 			}
@@ -53,7 +53,7 @@ func (c *claim) name(g *grid, l *line, isColumn bool) naming {
 		one.named = (one.cover >= enoughCover || proper || isColumn && one.own) && one.strength >= leastEarlier && !isDigit(name[0].stem[0])
 		total.score += one.score * (1 + one.cover) / 2
 		total.named, total.own = total.named || one.named, total.own || one.own
-		if one.cover > total.cover {
+		if one.cover*one.strength > total.cover*total.strength {
 			total.cover, total.strength = one.cover, one.strength
 		}
 	}
@@ -79,8 +79,12 @@ func (c *claim) address(g *grid) *address {
 			}
 		}
 	}
+	var taken []term
+	if a.row >= 0 {
+		taken = slices.Concat(g.rows[a.row].names...)
+	}
 	for column := range g.columns {
-		n := c.name(g, &g.columns[column], true)
+		n := c.name(g, &g.columns[column], true, taken)
 		if a.columns[column] = n; n.named && c.fitsPeriod(&g.columns[column]) && (a.column < 0 || n.beats(a.columns[a.column])) {
 			if a.row < 0 || c.comparableAt(g, a.row, int32(column)) != nil {
 				a.column = int32(column)
@@ -104,7 +108,7 @@ func (n naming) beats(other naming) bool {
 func (a *address) nameRow(c *claim, g *grid, row int32) naming {
 	n, known := a.rows[row]
 	if !known {
-		n = c.name(g, &g.rows[row], false)
+		n = c.name(g, &g.rows[row], false, nil)
 		a.rows[row] = n
 	}
 	return n
@@ -181,9 +185,11 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 // within reports whether another line's labels hold all the words of this one's.
 func (l *line) within(other *line) bool {
 	others := slices.Concat(other.names...)
-	return !slices.ContainsFunc(slices.Concat(l.names...), func(t term) bool {
-		return !slices.ContainsFunc(others, func(o term) bool { return o.stem == t.stem })
-	})
+	return !slices.ContainsFunc(slices.Concat(l.names...), func(t term) bool { return !hasStem(others, t.stem) })
+}
+
+func hasStem(terms []term, stem string) bool {
+	return slices.ContainsFunc(terms, func(t term) bool { return t.stem == stem })
 }
 
 func (a *address) acceptsColumn(column int32) bool {

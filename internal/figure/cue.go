@@ -6,23 +6,25 @@ import "strings"
 type cue uint32
 
 const (
-	filler    cue = 1 << iota // it does not tell one quantity from another
-	contrast                  // what follows is about something else
-	pronoun                   // the subject is in the sentence before
-	rising                    // the figure is a rise
-	falling                   // the figure is a fall
-	gaining                   // the amount is above zero
-	losing                    // the amount may be written as a negative
-	summing                   // the figure may be a total
-	differing                 // or a difference
-	averaging                 // or a mean
-	sharing                   // or a share or ratio
-	pricing                   // or a rate times an amount
-	former                    // the figure is presented as out of date
-	past                      // the verb is in the past
-	rating                    // the figure may be a mark out of a maximum
-	parallel                  // figures and their subjects come in two lists
-	origin                    // "from": one figure is where a change began
+	filler      cue = 1 << iota // it does not tell one quantity from another
+	contrast                    // what follows is about something else
+	pronoun                     // the subject is in the sentence before
+	rising                      // the figure is a rise
+	falling                     // the figure is a fall
+	gaining                     // the amount is above zero
+	losing                      // the amount may be written as a negative
+	summing                     // the figure may be a total
+	differing                   // or a difference
+	averaging                   // or a mean
+	sharing                     // or a share or ratio
+	pricing                     // or a rate times an amount
+	former                      // the figure is presented as out of date
+	past                        // the verb is in the past
+	rating                      // the figure may be a mark out of a maximum
+	parallel                    // figures and their subjects come in two lists
+	supposing                   // the figure holds only under a condition
+	forecasting                 // the figure is an estimate or a plan
+	origin                      // "from": one figure is where a change began
 )
 
 const (
@@ -52,10 +54,12 @@ var cueWords = map[cue]string{
 	pricing: "each per at times apiece",
 	former: `previous previously former formerly earlier original originally prior superseded supersedes old older initial
 		initially outdated obsolete withdrawn historic historical historically`,
-	past:     "was were had",
-	rating:   "rating ratings rated rate rates score scored scores star stars scale",
-	parallel: "respectively",
-	origin:   "from",
+	past:        "was were had",
+	rating:      "rating ratings rated rate rates score scored scores star stars scale",
+	parallel:    "respectively",
+	supposing:   "if unless assuming otherwise example",
+	forecasting: "estimate estimated forecast budget budgeted plan planned quoted expected projected",
+	origin:      "from",
 }
 
 func cuesByWord() map[string]cue {

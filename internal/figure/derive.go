@@ -32,7 +32,10 @@ type deriver struct {
 }
 
 func newDeriver(c *claim) *deriver {
-	in := c.Quantity.stands()
+	in := c.stands()
+	if value := c.Value.abs(); c.Hedge != Exact && value.significant() == 1 && c.Kind != Percent {
+		in = around(value, Decimal{5, value.trimmed().Exp - 2}) // "about 400" is too wide a target
+	}
 	return &deriver{claim: c, cues: c.wideCues() | c.asked, stands: in, low: in.low.Float(), high: in.high.Float()}
 }
 

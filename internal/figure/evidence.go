@@ -20,6 +20,8 @@ type Evidence struct {
 	declared func() []implied
 	all      func() *pool
 	each     map[*Source]func() *pool
+	subsets  sync.Map
+	clauses  func() map[string][]*Source
 }
 
 // Rules is how a draft marks its citations and its gaps. The zero value recognises the usual ways.
@@ -38,6 +40,7 @@ func NewEvidence(sources []Source) *Evidence {
 		e.each[&source] = sync.OnceValue(func() *pool { return newPool([]*Source{&source}, e.declared()) })
 	}
 	e.indexNames()
+	e.clauses = sync.OnceValue(e.indexClauses)
 	e.declared = sync.OnceValue(e.declaredScales)
 	e.all = sync.OnceValue(func() *pool { return newPool(e.sources, e.declared()) })
 	return e
@@ -64,7 +67,7 @@ func (e *Evidence) declaredScales() []implied {
 	_ = readers.Wait()
 	var scales []implied
 	for _, source := range e.sources {
-		if source.Document == nil || len(source.Document.Tables) > 0 {
+		if source.Document == nil || source.Document.Format != document.Markdown || len(source.Document.Tables) > 0 {
 			continue
 		}
 		for _, said := range readingOf(source.Document).declared {
@@ -76,7 +79,10 @@ func (e *Evidence) declaredScales() []implied {
 	return scales
 }
 
-// where indexes the sources that pass a test.
-func (e *Evidence) where(keep func(*Source) bool) *pool {
-	return newPool(slices.DeleteFunc(slices.Clone(e.sources), func(s *Source) bool { return !keep(s) }), e.declared())
+// subset indexes the sources that pass a test, once for each name.
+func (e *Evidence) subset(name string, keep func(*Source) bool) *pool {
+	get, _ := e.subsets.LoadOrStore(name, sync.OnceValue(func() *pool {
+		return newPool(slices.DeleteFunc(slices.Clone(e.sources), func(s *Source) bool { return !keep(s) }), e.declared())
+	}))
+	return get.(func() *pool)()
 }

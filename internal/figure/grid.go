@@ -40,6 +40,11 @@ func (l *line) addName(ts tokens, quantities []Quantity) {
 	name := slices.DeleteFunc(s.terms, func(t term) bool {
 		return words().scales[ts[t.at].text] > 0 && !ts[t.at].capital || words().currencies[t.stem] != ""
 	})
+	for i := len(name) - 1; i > 0; i-- {
+		if hasStem(name[:i], name[i].stem) {
+			name = slices.Delete(name, i, i+1)
+		}
+	}
 	if len(name) > 0 {
 		l.names = append(l.names, name)
 	}

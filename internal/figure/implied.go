@@ -24,7 +24,7 @@ func impliedBy(ts tokens, terse bool) implied {
 		afterCurrency := v.units[before].kind == Money
 		opened := before == "(" || before == "_" || before == "[" || before == "in" || before == ","
 		switch power := v.scales[word]; {
-		case ts.at(i-1).kind == numeralToken && !afterCurrency && before != "000":
+		case ts.at(i-1).kind == numeralToken && before != "000" && ts.integer(i-1) < 1900:
 		case power > 0 && len(word) > 3 && (before == "in" || terse):
 			said.scale, said.declared = power, said.declared || before == "in" && ts.text(i+1) != "of" || v.units[ts.text(i+2)].kind == Money || ts.text(i+2) == "u"
 		case !terse && said.scale == 0 && v.units[word].kind != Money:
@@ -45,8 +45,6 @@ func (said *implied) takeUnit(ts tokens, i int, opened bool) {
 	closes := ts.at(i+length).kind != wordToken
 	switch word := ts[i].text; {
 	case said.unit.kind != Number:
-	case word == "percentage" && length == 0:
-		said.unit = unit{kind: Percent}
 	case word == "m" && opened && ts.text(i+1) == ")":
 		said.unit = v.measures["metre"]
 	case length == 0 && len(word) == 4 && v.currencies[word[:3]] != "" && v.scales[word[3:]] > 0:

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"sort"
 	"strings"
 
@@ -19,7 +20,10 @@ type mention struct {
 	days     weekdays
 	closes   bool // the end of a range of times
 	opens    bool
-	mark     bool // the maximum in "4 out of 5"
+	since    bool   // where a change began, as in "up from 4"
+	replaces bool   // where a change ended, as in "revised to 5"
+	per      string // what it is a rate of: the year of "£4m a year"
+	mark     bool   // the maximum in "4 out of 5"
 
 	printed     Decimal // the value before any implied scale
 	bare        bool    // its unit, if any, was implied
@@ -159,14 +163,41 @@ func (r *reader) sentence(block *document.Block, passage document.Passage, span 
 			m.placeInRange(quantities, i)
 		case q.Kind.isAmount() && !q.label:
 			m.period = s.periodOf(ts, quantities, clauseOf, i)
-			m.mark = s.cues.has(rating) && isMaximum(ts, q)
+			m.mark, m.per = s.cues.has(rating) && isMaximum(ts, q), rateOf(ts, q)
 		}
+		m.placeInChange(ts)
 	}
 }
 
 func (m *mention) placeInRange(quantities []Quantity, i int) {
 	m.closes = m.joined && i > 0 && quantities[i-1].Kind == Time
 	m.opens = !m.closes && i+1 < len(quantities) && quantities[i+1].joined && quantities[i+1].Kind == Time
+}
+
+// placeInChange reads "rose from 4 to 5", "5, up from 4" and "now 5". A plain "from 4 to 5" is a range.
+func (m *mention) placeInChange(ts tokens) {
+	before := int(m.first) - 1
+	for words().hedges[ts.text(before)] != Exact {
+		before--
+	}
+	changed := slices.ContainsFunc(ts[max(0, before-maxOperands):max(0, before)], func(t token) bool {
+		return words().cues[t.text].has(rising|falling) || strings.Contains(" revised changed updated moved slipped ", " "+t.text+" ")
+	})
+	m.since = ts.text(before) == "from" && changed && m.Kind != Year
+	m.replaces = ts.text(before) == "to" && (changed || m.joined) || ts.text(before) == "now" || ts.text(before-1) == "now"
+}
+
+// rateOf reads "a year", "per km" and "each" after a figure.
+func rateOf(ts tokens, q *Quantity) string {
+	after := int(q.last) + 1
+	if q.noun != "" {
+		after++
+	}
+	switch ts.text(after) {
+	case "per", "a", "/", "each":
+		return "per " + ts.text(after+1)
+	}
+	return ""
 }
 
 // isMaximum finds the 5 of "4 out of 5" and "4/5".

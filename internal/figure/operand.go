@@ -105,8 +105,7 @@ func (d *deriver) fromEvidence(p *pool, declared []implied) {
 		if d.Kind == Money && !p.allowsCurrency(d.Unit, g.grid) {
 			continue
 		}
-		d.fromGrid(g, implied{})
-		for _, said := range declared {
+		for _, said := range scalesFor(g.source, declared) {
 			d.fromGrid(g, said)
 		}
 		d.countRows(g)
@@ -119,9 +118,7 @@ func (d *deriver) fromEvidence(p *pool, declared []implied) {
 func (d *deriver) fromGrid(g sourcedGrid, said implied) {
 	a := d.address(g.grid)
 	cell := func(m *mention) operand {
-		if said.scale != 0 {
-			m = m.scaledBy(said)
-		}
+		m = m.scaledBy(said)
 		return operand{m, []fact{{m, g.source}}}
 	}
 	rows := d.namedRows(g.grid, a)
@@ -172,7 +169,7 @@ func (d *deriver) downColumn(g sourcedGrid, column int32, named []operand, cell 
 		}
 	}
 	d.among(dated, false)
-	if len(g.rows) <= maxRun && (d.printed.significant() > 1 || d.address(g.grid).column == column) {
+	if len(g.rows) <= maxRun && (d.distinctive() || d.address(g.grid).columns[column].score > 0 || d.Kind == Money) {
 		d.run(parts, false)
 	}
 }
@@ -226,7 +223,7 @@ func (d *deriver) countRows(g sourcedGrid) {
 		}
 	}
 	what := " rows"
-	ofSuch := slices.ContainsFunc(slices.Concat(slices.Concat(g.caption.names...), slices.Concat(g.columns[0].names...)), func(t term) bool { return t.stem == d.noun })
+	ofSuch := hasStem(slices.Concat(g.caption.names...), d.noun) || hasStem(slices.Concat(g.columns[0].names...), d.noun)
 	if d.Unit == "day" && days != 0 {
 		rows, what, ofSuch = days.count(), " days listed", true
 	}

@@ -101,18 +101,25 @@ func (p *pool) addSource(source *Source, declared []implied) {
 		}
 	}
 	for _, m := range read.mentions {
-		p.add(fact{m, source})
-		for _, said := range declared {
-			if scaled := m.scaledBy(said); scaled != m {
-				p.add(fact{scaled, source})
-			}
+		for _, said := range scalesFor(source, declared) {
+			p.add(fact{m.scaledBy(said), source})
 		}
 	}
 }
 
+// scalesFor lists the scales that a source may be read at. Only a table that was cut out of its text takes another's.
+func scalesFor(source *Source, declared []implied) []implied {
+	if doc := source.Document; len(declared) > 0 && doc.Format == document.Markdown && len(doc.Tables) == 1 && len(doc.Sections) == 1 {
+		return declared
+	}
+	return asPrinted
+}
+
+var asPrinted = []implied{{}}
+
 // scaledBy returns a cell as it reads under a scale that another source declares.
 func (m *mention) scaledBy(said implied) *mention {
-	if !m.isAmountCell() || m.Scale != 0 || m.grid.declared.scale != 0 || m.Kind > Money {
+	if said.scale == 0 || !m.isAmountCell() || m.Scale != 0 || m.grid.declared.scale != 0 || m.Kind > Money {
 		return m
 	}
 	scaled := *m

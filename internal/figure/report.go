@@ -48,8 +48,7 @@ const (
 	excerptLength = 200
 )
 
-// Traces lists every figure, in the order of the draft.
-func (t *Tracing) Traces() []Trace {
+func (t *tracer) describe() []Trace {
 	traces := make([]Trace, len(t.figures))
 	for i, f := range t.figures {
 		at := t.doc.Finding(f.span, "")
@@ -183,4 +182,32 @@ type Audit struct {
 	Total    int // how many the rule applied to
 	Findings []record.Finding
 	Unseen   []string // for each that could not be decided, why
+	Metrics  map[string]float64
+	Traces   []Trace
+}
+
+// Figures reports the figures that are neither traced nor derived.
+func (t *Tracing) Figures() Audit {
+	audit := Audit{Total: len(t.figures), Traces: t.Traces(), Metrics: map[string]float64{"traced": 0, "derived": 0}}
+	for i := range audit.Traces {
+		switch trace := &audit.Traces[i]; {
+		case trace.Faulty():
+			audit.Findings = append(audit.Findings, trace.Finding())
+		case trace.Status == Unchecked:
+			audit.Unseen = append(audit.Unseen, trace.Message)
+		default:
+			audit.Metrics[string(trace.Status)]++
+		}
+	}
+	audit.Metrics["faults"] = float64(len(audit.Findings))
+	return audit
+}
+
+// add reports a fault, unless a source that could not be read in full leaves it in doubt.
+func (a *Audit) add(doc *document.Document, span document.Span, message string, unread *Source) {
+	if unread != nil {
+		a.Unseen = append(a.Unseen, message+", but "+unread.name()+" could not be read in full")
+		return
+	}
+	a.Findings = append(a.Findings, doc.Finding(span, message))
 }

@@ -113,6 +113,21 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 			o.elsewhere, o.rival = m.fact, rival
 		}
 	}
+	if cell := o.elsewhere.mention; cell != nil && cell.isCell() && cell.grid == o.rival.grid && c.Kind.isAmount() {
+		o.support = slices.DeleteFunc(o.support, func(m match) bool { return restates(m.mention, cell, o.rival.mention) })
+	}
+}
+
+// restates reports whether a sentence of the evidence is about one cell and not another. If a claim has that cell's
+// value on the wrong row, the sentence does not make it right.
+func restates(m, cell, rival *mention) bool {
+	if m.grid != nil || cell.row == rival.row {
+		return false
+	}
+	c := newClaim(m, nil, nil)
+	a := c.address(cell.grid)
+	own := a.nameRow(c, cell.grid, cell.row)
+	return own.cover >= 0.5 && own.score > a.nameRow(c, cell.grid, rival.row).score
 }
 
 // outweighs reports whether the cell that a claim names counts for more than a chance match outside its table.
@@ -135,12 +150,13 @@ func (c *claim) bearsOut(m match) bool {
 	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && len(m.grid.columns) > 1:
 		a := c.address(m.grid)
 		unknownSubject := c.sentence != nil && c.sentence.refers && c.sentence.lead == nil
-		return m.fit > 0 && a.nameRow(c, m.grid, m.row).score > 0 || a.columns[m.column].score > 0 || unknownSubject || len(c.about) == 0 ||
-			c.period.among(m.grid.rows[m.row].periods)
+		row := a.nameRow(c, m.grid, m.row)
+		inRow := row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(m.grid.rows[m.row].periods)
+		return inRow || a.columns[m.column].cover >= 0.5 || a.columns[m.column].own || unknownSubject && a.column < 0 || len(c.about) == 0
 	case m.likeness == same:
 		return m.fit > 0 || c.Kind == m.Kind || m.bare && m.noun == ""
 	}
-	return m.fit > 0 || m.likeness >= converted && c.Kind == m.Kind && c.Kind != Number || len(c.about) == 0
+	return m.fit > 0 || m.likeness >= converted && (c.Kind == m.Kind && c.Kind != Number || c.Scale != 0) || len(c.about) == 0
 }
 
 // holdToTimetable takes back the support for a time unless the evidence gives it for every day that the claim names.

@@ -20,6 +20,7 @@ type term struct {
 // clause is the words between two commas or conjunctions. A segment is a run of clauses about one thing.
 type clause struct {
 	segment   int32
+	outer     int32 // for an aside, the segment that it interrupts
 	cues      cue
 	hasAmount bool
 	aside     bool // in brackets
@@ -57,14 +58,14 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		switch {
 		case t.text == "(" && !now.aside:
 			outer, segments = now.segment, segments+1
-			s.clauses = append(s.clauses, clause{segment: segments, aside: true})
+			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: true})
 		case t.text == ")" && now.aside:
 			s.clauses = append(s.clauses, clause{segment: outer})
 		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
-			s.clauses = append(s.clauses, clause{segment: segments, aside: now.aside})
+			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
 		case t.text == "," || t.text == "and" && now.hasAmount:
-			s.clauses = append(s.clauses, clause{segment: now.segment, aside: now.aside})
+			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside})
 		}
 		here = int32(len(s.clauses) - 1)
 		s.clauses[here].cues |= cues
@@ -137,7 +138,7 @@ func (s *sentence) bearing(other, own int32) float64 {
 			weight *= fading
 		}
 	}
-	if from.segment != to.segment && !to.aside {
+	if from.segment != to.segment && (!to.aside || from.segment != to.outer) {
 		weight /= 2
 	}
 	return max(weight, leastEarlier)
@@ -184,10 +185,14 @@ func daysOf(runs []dayRun, quantities []Quantity, index int) weekdays {
 	firstTime := quantities[slices.IndexFunc(quantities, isTime)].first
 	lastRun := runs[len(runs)-1].first
 	daysFirst := runs[0].first < firstTime && slices.ContainsFunc(quantities, func(q Quantity) bool { return isTime(q) && q.first > lastRun })
-	switch {
-	case daysFirst && after > 0, after == len(runs):
-		return runs[after-1].days
-	default:
-		return runs[after].days
+	if daysFirst && after > 0 || after == len(runs) {
+		after--
 	}
+	days := runs[after].days
+	for _, later := range runs[after+1:] {
+		if later.days&^days == 0 && later.days != days {
+			days &^= later.days // an exception, as in "daily, and until ten on Fridays"
+		}
+	}
+	return days
 }

@@ -27,6 +27,8 @@ func stem(word string) string {
 	switch {
 	case n > 4 && strings.HasSuffix(word, "ies"):
 		return word[:n-3] + "y"
+	case n > 8 && strings.HasSuffix(strings.TrimSuffix(word, "s"), "ment"):
+		word = word[:strings.LastIndex(word, "ment")]
 	case n > 5 && strings.HasSuffix(word, "ing"):
 		word = word[:n-3]
 	case n > 4 && strings.HasSuffix(word, "ed"):

@@ -3,6 +3,7 @@ package figure
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"holdfast/internal/document"
 )
@@ -45,22 +46,30 @@ type tracer struct {
 }
 
 // Tracing is the figures of a draft, each with its source or its fault.
-type Tracing struct{ tracer }
+type Tracing struct {
+	*tracer
+	// Traces lists every figure, in the order of the draft.
+	Traces func() []Trace
+}
 
 // Trace looks for every figure of a draft in the evidence, or in the input, which may be nil.
 func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
-	t := tracer{Evidence: e, doc: doc, rules: rules, byOrigin: map[*mention]*traced{}}
+	t := &tracer{Evidence: e, doc: doc, rules: rules, byOrigin: map[*mention]*traced{}}
 	var given []*Source
 	if input != nil {
 		given = append(given, &Source{ID: inputID, Document: input})
 	}
 	t.input = newPool(given, nil)
-	citations := slices.DeleteFunc(e.Citations(doc, rules), func(c Citation) bool { return c.Doubtful })
-	for _, c := range claimsOf(doc, citations, rules.Gaps, questionOf(input)) {
-		f := &traced{claim: c}
-		f.cited, f.firm = citedFor(doc, citations, c.mention)
+	citations, question := e.sureCitations(doc, rules), questionOf(input)
+	headings := make([]line, len(doc.Sections))
+	for i := range headings {
+		headings[i].nameFrom(doc.Sections[i].Title)
+	}
+	for _, m := range figuresOf(doc, citations, rules.Gaps) {
+		f := &traced{claim: newClaim(m, slices.Concat(headings[m.block.Section].names...), question)}
+		f.cited, f.firm = citedFor(doc, citations, m)
 		t.lookUp(f)
-		t.figures, t.byOrigin[c.mention] = append(t.figures, f), f
+		t.figures, t.byOrigin[m] = append(t.figures, f), f
 	}
 	// A derived figure can be an operand of one that comes before it, as a total is of the shares above it.
 	for range 2 {
@@ -71,13 +80,17 @@ func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
 		}
 	}
 	t.figures = slices.DeleteFunc(t.figures, func(f *traced) bool { return f.status != Traced && f.status != Derived && f.isIdiom(e.all()) })
-	return &Tracing{t}
+	return &Tracing{t, sync.OnceValue(t.describe)}
 }
 
 const inputID = "input"
 
-// claimsOf reads a draft without its citations and marked gaps.
-func claimsOf(doc *document.Document, citations []Citation, gaps *document.Gaps, question *sentence) []*claim {
+func (e *Evidence) sureCitations(doc *document.Document, rules Rules) []Citation {
+	return slices.DeleteFunc(e.Citations(doc, rules), func(c Citation) bool { return c.Doubtful })
+}
+
+// figuresOf reads a draft without its citations and marked gaps.
+func figuresOf(doc *document.Document, citations []Citation, gaps *document.Gaps) []*mention {
 	hide := func(passage document.Passage) string {
 		text := gaps.Blank(passage.Text)
 		inside := citationsIn(citations, passage.Span)
@@ -97,17 +110,7 @@ func claimsOf(doc *document.Document, citations []Citation, gaps *document.Gaps,
 		}
 		return string(blanked)
 	}
-	headings := make([]line, len(doc.Sections))
-	for i := range headings {
-		headings[i].nameFrom(doc.Sections[i].Title)
-	}
-	var claims []*claim
-	for _, m := range read(doc, hide).mentions {
-		if !m.label && !m.mark {
-			claims = append(claims, newClaim(m, slices.Concat(headings[m.block.Section].names...), question))
-		}
-	}
-	return claims
+	return slices.DeleteFunc(read(doc, hide).mentions, func(m *mention) bool { return m.label || m.mark })
 }
 
 // questionOf reads a short input as the question that a bare answer is about.
