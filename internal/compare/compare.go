@@ -95,7 +95,7 @@ func Compare(a, b Side, primary string, rule Rule) (*Result, error) {
 	r := &Result{
 		Verdict: first.Verdict, Direction: first.Direction, Metric: first.Name, Level: rule.level(), A: a, B: b,
 		Cases: len(pair.B.Cases), OnlyA: pair.OnlyA, OnlyB: pair.OnlyB,
-		Metrics: slices.Concat([]*Metric{first}, pair.passK(), pair.secondary(first.Name)),
+		Metrics: slices.Concat([]*Metric{first}, pair.passK(), pair.secondary(first, rule)),
 		Settle:  pair.settle(first), Moved: pair.moved(first), Sections: pair.sections(),
 	}
 	rule.Better = first.Better
@@ -106,18 +106,30 @@ func Compare(a, b Side, primary string, rule Rule) (*Result, error) {
 	return r, nil
 }
 
-func (p *Pair) secondary(primary string) []*Metric {
-	var metrics []*Metric
+// secondary tests every other metric. One that is the primary under another name is the same test, not one more.
+func (p *Pair) secondary(primary *Metric, rule Rule) []*Metric {
+	var metrics, family []*Metric
 	for _, name := range p.Names() {
-		if name == primary {
+		if name == primary.Name {
 			continue
 		}
-		if m, err := p.Test(name, Rule{}); err == nil {
-			metrics = append(metrics, m)
+		m, err := p.Test(name, Rule{})
+		if err != nil {
+			continue
+		}
+		if metrics = append(metrics, m); m.sameTest(primary) {
+			rule.Better = m.Better
+			m.decide(rule, 1)
+		} else {
+			family = append(family, m)
 		}
 	}
-	correct(metrics, Rule{})
+	correct(family, Rule{})
 	return metrics
+}
+
+func (m *Metric) sameTest(other *Metric) bool {
+	return m.tails != nil && other.tails != nil && *m.tails == *other.tails && *m.A == *other.A && *m.B == *other.B && m.Better == other.Better
 }
 
 func (p *Pair) sections() []record.Section {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -127,11 +128,9 @@ func TestOtherMetricsAreCorrectedAndThePrimaryIsNot(t *testing.T) {
 		return r.Metrics[slices.IndexFunc(r.Metrics, func(m *Metric) bool { return m.Name == name })]
 	}
 	near(t, "the primary's p", *r.Primary().Adjusted, *r.Primary().P)
-	if own := named("facts.pass_rate"); *own.Adjusted < 4**own.P || own.Verdict != Improved {
-		t.Errorf("the check's p of %v became %v, and it is %s", *own.P, *own.Adjusted, own.Verdict)
-	}
-	if findings := named("facts.findings"); findings.Direction != Better || *findings.Difference >= 0 {
-		t.Errorf("findings moved by %v, which is %s", *findings.Difference, findings.Direction)
+	near(t, "the p of the only check, which is the same test", *named("facts.pass_rate").Adjusted, *r.Primary().P)
+	if findings := named("facts.findings"); math.Abs(*findings.Adjusted / *findings.P - 4) > 1e-9 || findings.Verdict != Improved {
+		t.Errorf("as the smallest of four, a p of %v became %v, and it is %s", *findings.P, *findings.Adjusted, findings.Verdict)
 	}
 	if len(r.Buckets) != 4 || len(r.Tags) != 10 {
 		t.Errorf("%d buckets and %d tags", len(r.Buckets), len(r.Tags))

@@ -55,18 +55,19 @@ func comparisonEvidence(p *Printer, r *compare.Result) {
 	p.Warnings(r.Warnings)
 }
 
-// shownMetrics leaves out metrics with no value, and counts of findings that only repeat their check's failures.
+// shownMetrics leaves out metrics that are zero or unknown on both sides, and counts of findings that only repeat their check's failures.
 func shownMetrics(r *compare.Result) (shown []compare.Group) {
 	rates := map[string]*compare.Metric{}
 	for _, m := range r.Metrics {
 		rates[m.Name] = m
 	}
+	isSet := func(value *float64) bool { return value != nil && *value != 0 }
 	repeats := func(count, rate *float64, cases int) bool {
 		return count != nil && rate != nil && (*count == 0 || Number(*count) == Number((1-*rate)*float64(cases)))
 	}
 	for i, m := range r.Metrics {
 		rate := rates[strings.TrimSuffix(m.Name, metric.Findings)+metric.PassRate]
-		if i == 0 || (m.A != nil || m.B != nil) && (rate == nil || !repeats(m.A, rate.A, rate.Cases) || !repeats(m.B, rate.B, rate.Cases)) {
+		if i == 0 || (isSet(m.A) || isSet(m.B) || metric.IsRate(m.Name)) && (rate == nil || !repeats(m.A, rate.A, rate.Cases) || !repeats(m.B, rate.B, rate.Cases)) {
 			shown = append(shown, compare.Group{Name: m.Name, Metric: m})
 		}
 	}
