@@ -89,7 +89,7 @@ func (e *Engine) prepare(loaded *suite.Suite, with services) (p *Project, err er
 		return nil, err
 	}
 	p.Recorder, err = recorder.New(recorder.Config{
-		Dir: loaded.Dir, Env: loaded.Env, Volatile: loaded.Volatile, Prices: p.Prices,
+		Dir: loaded.Dir, Env: loaded.Env, Volatile: loaded.Volatile, Prices: p.Prices, Suite: loaded.Root.Value,
 		Tools: loaded.Root.Get("tools"), AllowHosts: loaded.Root.Get("allow_hosts"),
 		AllowSideEffects: e.AllowSideEffects, LiveTools: e.LiveTools,
 	})
@@ -147,6 +147,9 @@ func (p *Project) loadCases() (err error) {
 		if c.Retired != "" {
 			p.Retired = append(p.Retired, c)
 			continue
+		}
+		if err := p.Recorder.Admit(c); err != nil {
+			return err
 		}
 		kept := p.withoutCredentials(c)
 		if kept != c {

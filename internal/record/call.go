@@ -22,6 +22,7 @@ type Call struct {
 	Tool     string `json:"tool,omitzero"`     // the name under `tools:`
 	Role     string `json:"role,omitzero"`     // the tool's role
 	Turn     int    `json:"turn,omitzero"`     // in a conversation, from 1
+	Within   string `json:"within,omitzero"`   // the function tool that made it, and will not when that is replayed
 
 	Method  string   `json:"method,omitzero"`
 	Path    string   `json:"path,omitzero"`
@@ -33,6 +34,7 @@ type Call struct {
 	Headers  map[string]string `json:"headers,omitempty"`
 	Response string            `json:"response,omitzero"` // decoded; base64 when Binary
 	Binary   bool              `json:"binary,omitzero"`
+	Asked    Value             `json:"asked,omitzero"` // what an MCP server asked of the app meanwhile, with the answers
 
 	Model     string    `json:"model,omitzero"` // the version that the provider returned
 	Text      string    `json:"text,omitzero"`

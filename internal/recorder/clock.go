@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,8 +14,8 @@ import (
 type clock struct {
 	mu       sync.Mutex
 	lost     time.Duration
-	counted  time.Time              // lost covers everything up to here, which may be in the future
-	awaiting map[*exchange]*silence // the calls that are with a provider now
+	counted  time.Time   // lost covers everything up to here, which may be in the future
+	awaiting []*exchange // the calls that are with a provider now
 }
 
 // silence is how long a provider has sent nothing.
@@ -50,27 +51,25 @@ func (c *clock) left(limit time.Duration, start time.Time, lostBefore time.Durat
 	return limit + c.lost - lostBefore - time.Since(start)
 }
 
-func (c *clock) await(x *exchange) (done func()) {
+func (c *clock) await(x *exchange) {
 	x.quiet.reset()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.awaiting == nil {
-		c.awaiting = map[*exchange]*silence{}
-	}
-	c.awaiting[x] = &x.quiet
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.awaiting, x)
-	}
+	c.awaiting = append(c.awaiting, x)
+}
+
+func (c *clock) answered(x *exchange) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.awaiting = slices.DeleteFunc(c.awaiting, func(other *exchange) bool { return other == x })
 }
 
 // silentFor finds a call whose provider has sent nothing for some time.
 func (c *clock) silentFor(length time.Duration) *exchange {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for x, quiet := range c.awaiting {
-		if quiet.length() > length {
+	for _, x := range c.awaiting {
+		if x.quiet.length() > length {
 			return x
 		}
 	}

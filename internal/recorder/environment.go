@@ -12,22 +12,23 @@ const dummyPrefix = "holdfast-dummy-0-"
 var awsKeyVars = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}
 
 // Env returns the variables to add to the process's environment.
-func (l *Line) Env() []string {
-	env := l.changes()
-	pairs := make([]string, 0, len(env))
+func (l *Line) Env() []string { return pairs(l.changes) }
+
+func pairs(env wire.Env) []string {
+	list := make([]string, 0, len(env))
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		pairs = append(pairs, name+"="+env[name])
+		list = append(list, name+"="+env[name])
 	}
-	return pairs
+	return list
 }
 
-func (l *Line) address() string { return "http://" + l.server.address + "/" + l.token }
+func (l *Line) address() string { return "http://" + l.server + "/" + l.token }
 
-func (l *Line) changes() wire.Env {
+func (l *Line) providerVariables() wire.Env {
 	expected := &l.recorder.expected
 	expected.mu.Lock()
 	defer expected.mu.Unlock()
-	env := wire.Env{"HOLDFAST_RECORDER": l.address()}
+	env := wire.Env{recorderVar: l.address()}
 	for _, provider := range wire.Providers {
 		if l.redirects(provider) {
 			for _, name := range provider.URLVars {
@@ -49,7 +50,7 @@ func (l *Line) changes() wire.Env {
 		env["OPENAI_AGENTS_DISABLE_TRACING"], env["LITELLM_LOCAL_MODEL_COST_MAP"], env["LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS"] = "1", "True", "True"
 		env["LANGSMITH_TRACING"], env["LANGCHAIN_TRACING_V2"] = "false", "false"
 	}
-	l.addToolVariables(env)
+	l.usesAzure = l.uses(wire.Azure)
 	return env
 }
 

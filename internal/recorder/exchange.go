@@ -27,6 +27,7 @@ type exchange struct {
 	call record.Call
 
 	upstream, url string
+	addressVar    string // the variable that would give an upstream, when there is none
 	header        http.Header
 	body          []byte
 	sign          func(request *http.Request, body []byte) error
@@ -36,11 +37,16 @@ type exchange struct {
 }
 
 func (x *exchange) setRequest(request record.Value) {
-	x.call.Request, x.call.Hash = request, record.Hash([]byte(x.call.Method+" "+x.call.Path+"\n"+string(request)))
+	x.call.Request = request
+	x.call.Hash = hashOf(&x.call)
+}
+
+func hashOf(call *record.Call) string {
+	return record.Hash([]byte(call.Method + " " + call.Path + "\n" + string(call.Request)))
 }
 
 func (x *exchange) aim(provider *wire.Provider, upstream, path string) {
-	x.upstream, x.url = upstream, provider.URL(upstream, path)
+	x.upstream, x.url, x.addressVar = upstream, provider.URL(upstream, path), provider.URLVars[0]
 }
 
 var hopHeaders = []string{
@@ -48,23 +54,27 @@ var hopHeaders = []string{
 	"Accept-Encoding", // the transport asks for gzip and undoes it, so that a recording suits any client
 }
 
-// receive reads an app's request. path is the part of it that is stored, without the query.
 func (l *Line) receive(w http.ResponseWriter, request *http.Request, path string) (*exchange, error) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, maxBody))
 	if err != nil {
 		return nil, fmt.Errorf("could not read the request (the limit is %d MiB): %w", maxBody>>20, err)
+	}
+	if request.Header.Get("Sec-Websocket-Key") != "" {
+		return nil, fmt.Errorf("calls over a WebSocket cannot be recorded: use HTTP, or put %s under allow_hosts", request.Host)
 	}
 	x := &exchange{client: w, header: request.Header, body: body}
 	for _, name := range hopHeaders {
 		x.header.Del(name)
 	}
 	secrets := l.recorder.secrets
+	secrets.AddMembers(string(body))
 	carried := secrets.AddHeaders(x.header)
 	for _, match := range append(secrets.Find(request.URL.RequestURI()), secrets.Find(string(body))...) {
 		carried = append(carried, match.Name)
 	}
 	x.call.Method, x.call.Secrets = request.Method, l.variablesAmong(carried)
 	x.call.Path = withQuery(secrets.Scrub(path), secrets.Query(request.URL.RawQuery))
+	x.describeBody(secrets)
 	return x, nil
 }
 
@@ -128,17 +138,9 @@ func (r *Recorder) setReply(call *record.Call, status int, header http.Header, b
 	if call.Kind == record.ToolCall {
 		r.secrets.AddMembers(string(body))
 	}
-	body = r.scrubBody(contentType, body)
+	body = editor(r.hideSecrets).body(contentType, body)
 	reply := wire.Read(call.Format, status, contentType, body)
-	if wire.IsStream(contentType) && r.secrets.Find(reply.Text+string(record.ValueOf(reply.ToolCalls))) != nil {
-		body = r.scrubAcrossEvents(contentType, body)
-		reply = wire.Read(call.Format, status, contentType, body)
-	}
-	if call.Binary = !utf8.Valid(body) || strings.HasPrefix(contentType, wire.FramesType); call.Binary {
-		call.Response = base64.StdEncoding.EncodeToString(body)
-	} else {
-		call.Response = string(body)
-	}
+	setBody(call, body)
 	if call.Error = reply.Error; call.Kind == record.ModelCall {
 		call.Model, call.Text, call.ToolCalls, call.Usage = reply.Model, r.Scrub(reply.Text), reply.ToolCalls, reply.Usage
 		if call.Model == "" && status < http.StatusMultipleChoices {
@@ -150,19 +152,44 @@ func (r *Recorder) setReply(call *record.Call, status int, header http.Header, b
 	return reply
 }
 
+func setBody(call *record.Call, body []byte) {
+	if call.Binary = !utf8.Valid(body) || strings.HasPrefix(call.Headers["content-type"], wire.FramesType); call.Binary {
+		call.Response = base64.StdEncoding.EncodeToString(body)
+	} else {
+		call.Response = string(body)
+	}
+}
+
+func bodyOf(call *record.Call) []byte {
+	if !call.Binary {
+		return []byte(call.Response)
+	}
+	body, _ := base64.StdEncoding.DecodeString(call.Response) // a damaged recording is served as far as it reads
+	return body
+}
+
 // writeCall gives a stored reply to an app.
 func writeCall(w http.ResponseWriter, call *record.Call) {
 	if w == nil {
 		return
 	}
-	body := []byte(call.Response)
-	if call.Binary {
-		body, _ = base64.StdEncoding.DecodeString(call.Response) // a damaged recording is served as far as it reads
-	}
 	for name, value := range call.Headers {
 		w.Header().Set(name, value)
 	}
-	writeWhole(w, cmp.Or(call.Status, http.StatusOK), body)
+	if call.Status == 0 && call.Error != "" {
+		writeUnreachable(w, call)
+		return
+	}
+	writeWhole(w, cmp.Or(call.Status, http.StatusOK), bodyOf(call))
+}
+
+func writeUnreachable(w http.ResponseWriter, call *record.Call) {
+	writeJSON(w, http.StatusBadGateway, wire.ErrorBody("holdfast: "+describeFailure(call)))
+}
+
+func writeJSON(w http.ResponseWriter, status int, body string) {
+	w.Header().Set("Content-Type", "application/json")
+	writeWhole(w, status, []byte(body))
 }
 
 func writeWhole(w http.ResponseWriter, status int, body []byte) {

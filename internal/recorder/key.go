@@ -87,15 +87,27 @@ type matchable struct {
 	body    record.Value
 }
 
+func (m matchable) text() string { return m.address + "\n" + string(m.body) }
+
 func (r *Recorder) matchable(call *record.Call, patterns volatile) matchable {
 	path := r.Scrub(call.Path)
 	if call.Kind == record.ModelCall {
 		path, _ = wire.WithoutVersion(strings.ReplaceAll(path, "%3A", ":"))
 	}
-	body, _ := jsontext.AppendFormat(nil, []byte(r.secrets.ScrubValue(call.Request)), jsontext.ReorderRawObjects(true),
-		jsontext.CanonicalizeRawFloats(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // no body gives no text
 	address := strings.Join(strings.Fields(strings.Join([]string{call.By, party(call), call.Method, patterns.mask(secret.Unnamed(path))}, " ")), " ")
-	return matchable{strings.TrimPrefix(address, record.BySetup+" "), patterns.maskValue(record.Value(secret.Unnamed(string(body))))}
+	return matchable{strings.TrimPrefix(address, record.BySetup+" "), r.comparable(call.Request, patterns)}
+}
+
+// Steady returns a call's request as replay matches it: canonical, and without its volatile text.
+func (r *Recorder) Steady(call *record.Call) record.Value {
+	return r.comparable(call.Request, r.volatile)
+}
+
+// comparable writes a value so that equal ones are equal text, without credentials or volatile text.
+func (r *Recorder) comparable(value record.Value, patterns volatile) record.Value {
+	body, _ := jsontext.AppendFormat(nil, []byte(r.secrets.ScrubValue(value)), jsontext.ReorderRawObjects(true),
+		jsontext.CanonicalizeRawFloats(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // no value gives no text
+	return patterns.maskValue(record.Value(secret.Unnamed(string(body))))
 }
 
 var usualVolatile = sync.OnceValue(func() volatile {

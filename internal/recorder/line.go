@@ -3,6 +3,8 @@ package recorder
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,31 +16,43 @@ import (
 
 // Line is one process's connection to the recorder.
 type Line struct {
-	recorder *Recorder
-	server   *server
-	mode     Mode
-	token    string
-	env      wire.Env // as it was before we changed it
-	keyVars  []string // the providers' key variables that it set
+	recorder  *Recorder
+	server    string // the recorder's address
+	mode      Mode
+	token     string
+	env       wire.Env // as it was before we changed it
+	changes   wire.Env
+	keyVars   []string // the providers' key variables that it set
+	usesAzure bool
+	doors     []string // the addresses that stand in for its tools
+	life      context.Context
+	end       context.CancelFunc
 
-	mu        sync.Mutex
-	attached  *Session
-	routes    map[string]*Session // by trace id; nil for a sample that has ended
-	routed    int                 // samples that are running under a route
-	untraced  int
-	startUp   *Session // holds the calls made before the first sample
-	begun     bool
-	handshake []record.Call
-	pending   map[string]*pendingCall
+	mu       sync.Mutex
+	attached *Session
+	routes   map[string]*Session // by trace id; nil for a sample that has ended
+	routed   map[*Session]bool   // the samples that are running under a route
+	untraced int
+	startUp  *Session // holds the calls made before the first sample
+	begun    bool
+	setup    map[string]Outcome // of the start-up and of each MCP handshake, which belong to every sample
+	pending  map[string]*pendingCall
+	links    map[*tool]*mcpLink
 }
 
 // Line connects a process. env is the environment that it would otherwise have, which gives its upstreams and secrets.
 func (r *Recorder) Line(mode Mode, env []string) (*Line, error) {
-	server, err := r.server()
+	server, err := r.address()
 	if err != nil {
 		return nil, err
 	}
-	l := &Line{recorder: r, server: server, mode: mode, token: strings.ToLower(rand.Text()), env: parseEnv(env), routes: map[string]*Session{}}
+	l := &Line{
+		recorder: r, server: server, mode: mode, token: strings.ToLower(rand.Text()), env: parseEnv(env),
+		routes: map[string]*Session{}, routed: map[*Session]bool{}, setup: map[string]Outcome{},
+		pending: map[string]*pendingCall{}, links: map[*tool]*mcpLink{},
+	}
+	l.life, l.end = context.WithCancel(r.life)
+	fillIn(l.env, r.dotEnv)
 	changed := wire.Env{}
 	for name, value := range l.env {
 		if r.env[name] != value {
@@ -53,6 +67,11 @@ func (r *Recorder) Line(mode Mode, env []string) (*Line, error) {
 			}
 		}
 	}
+	l.changes = l.providerVariables()
+	if err := errors.Join(l.addProxyVariables(), l.addToolVariables()); err != nil {
+		l.end()
+		return nil, err
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.lines[l.token] = l
@@ -61,6 +80,7 @@ func (r *Recorder) Line(mode Mode, env []string) (*Line, error) {
 
 // Close refuses any further call from the process.
 func (l *Line) Close() {
+	l.end()
 	l.recorder.mu.Lock()
 	defer l.recorder.mu.Unlock()
 	delete(l.recorder.lines, l.token)
@@ -79,11 +99,9 @@ func (l *Line) Route(traceID string, s *Session) {
 	l.join(s)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.routes[traceID] != nil {
-		l.routed--
-	}
+	delete(l.routed, l.routes[traceID])
 	if l.routes[traceID], l.begun = s, true; s != nil {
-		l.routed++
+		l.routed[s] = true
 	}
 }
 
@@ -105,28 +123,48 @@ func (l *Line) join(s *Session) {
 	}
 }
 
+const sampleEnded = "the sample that this call belongs to has ended"
+
 // sessionFor finds the sample that a request belongs to, or says why it has none.
 func (l *Line) sessionFor(header http.Header) (s *Session, whyNot string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if fields := strings.Split(header.Get("Traceparent"), "-"); len(fields) > 1 {
 		if routed, known := l.routes[fields[1]]; known {
-			return routed, "the sample that this call belongs to has ended"
+			return routed, sampleEnded
 		}
 	}
 	switch {
 	case l.attached != nil:
 		l.untraced++
 		return l.attached, ""
-	case l.routed > 0:
+	case len(l.routed) > 0:
 		l.untraced++
 		return nil, "this call has no traceparent of a running sample, so it cannot be credited to one"
 	case l.begun:
 		return nil, "this call was made between samples"
-	case l.startUp == nil:
+	}
+	return l.starting(), ""
+}
+
+func (l *Line) starting() *Session {
+	if l.startUp == nil {
 		l.startUp = l.recorder.Begin(Plan{Mode: l.mode})
 	}
-	return l.startUp, ""
+	return l.startUp
+}
+
+// running lists the samples that something without a trace id, such as a connection, may belong to.
+func (l *Line) running() []*Session {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.attached != nil:
+		return []*Session{l.attached}
+	case !l.begun:
+		return []*Session{l.starting()}
+	}
+	return slices.Collect(maps.Keys(l.routed))
 }
 
 // within runs serve as part of the request's sample, or declines the request.
@@ -138,7 +176,7 @@ func (l *Line) within(w http.ResponseWriter, request *http.Request, serve func(c
 	}
 	ctx, done, ok := s.serve(request.Context())
 	if !ok {
-		writeDeclined(w, "the sample that this call belongs to has ended")
+		writeDeclined(w, sampleEnded)
 		return
 	}
 	defer done()
@@ -151,18 +189,27 @@ func (l *Line) variablesAmong(names []string) []string {
 	return sortedSet(append(slices.DeleteFunc(names, func(name string) bool { return l.env[name] == "" }), l.keyVars...))
 }
 
-// setupCalls returns the calls that belong to the process. Every sample gets its MCP handshakes, which are small; the
-// first to end also gets the calls made at start-up, which may hold a whole corpus.
-func (l *Line) setupCalls() []record.Call {
+// Start-up calls above this size, such as the embedding of a corpus, are kept with one sample only.
+const sharedSetupSize = 64 << 10
+
+// setupOutcomes returns what happened to the process as a whole, for a sample that has ended.
+func (l *Line) setupOutcomes() (outcomes []Outcome) {
 	l.mu.Lock()
-	calls, startUp := slices.Clone(l.handshake), l.startUp
-	l.startUp = nil
-	l.mu.Unlock()
-	if startUp != nil {
-		for _, call := range startUp.End().Calls {
-			call.By, call.StartMS = record.BySetup, 0
-			calls = append(calls, call)
+	defer l.mu.Unlock()
+	if l.startUp != nil {
+		started, size := l.startUp.End(), 0
+		l.startUp = nil
+		for i := range started.Calls {
+			call := &started.Calls[i]
+			call.By, size = record.BySetup, size+len(call.Request)+len(call.Response)
 		}
+		if size > sharedSetupSize {
+			outcomes, started.Calls = append(outcomes, Outcome{Calls: started.Calls}), nil
+		}
+		l.setup[""] = started
 	}
-	return calls
+	for _, key := range slices.Sorted(maps.Keys(l.setup)) {
+		outcomes = append(outcomes, l.setup[key])
+	}
+	return outcomes
 }

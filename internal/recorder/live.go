@@ -11,35 +11,15 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
-	"golang.org/x/net/http/httpproxy"
 
 	"holdfast/internal/record"
 	"holdfast/internal/wire"
 )
-
-const connectTimeout = 10 * time.Second
-
-func newTransport(env wire.Env) *http.Transport {
-	proxy := (&httpproxy.Config{
-		HTTPProxy: env.First("HTTP_PROXY", "http_proxy"), HTTPSProxy: env.First("HTTPS_PROXY", "https_proxy"), NoProxy: env.First("NO_PROXY", "no_proxy"),
-	}).ProxyFunc()
-	return &http.Transport{
-		Proxy:               func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
-		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSHandshakeTimeout: connectTimeout,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: 1024,
-		IdleConnTimeout:     time.Minute,
-	}
-}
 
 // try is one attempt at a call.
 type try struct {
@@ -51,19 +31,28 @@ type try struct {
 	final    bool // and another try cannot help
 	streamed bool // the app already has some of it
 	broken   bool // the connection failed
+
+	lastPiece time.Time // of a stream: the app may make its next call before we see the end
 }
 
-// forward makes a call for real, repeating it while the upstream's trouble may pass, and gives the app the last reply.
+// forward makes an HTTP call for real, and gives the app the last reply.
 func (s *Session) forward(ctx context.Context, x *exchange) record.Call {
+	t := s.persist(ctx, x, s.attempt)
+	t.finish(x.client)
+	return t.call
+}
+
+// persist repeats a call while the upstream's trouble may pass, keeps every try, and returns the last.
+func (s *Session) persist(ctx context.Context, x *exchange, attempt func(context.Context, *exchange) *try) *try {
 	retry := retries{health: s.recorder.healthOf(x.upstream), firstDelay: s.recorder.firstDelay}
 	for delay := time.Duration(0); ; {
 		for delay = max(delay, retry.pause()); delay > 0 && s.sleep(ctx, delay); {
 			delay = retry.pause()
 		}
 		began := time.Now()
-		t := s.attempt(ctx, x)
-		t.call.LatencyMS = milliseconds(time.Since(began))
-		s.keep(&t.call)
+		t := s.judged(ctx, x, attempt)
+		t.call.LatencyMS = milliseconds(cmp.Or(t.lastPiece, time.Now()).Sub(began))
+		s.keepReal(&t.call)
 		again := false
 		if t.failed && !t.final && !t.streamed {
 			delay, again = retry.failed(t.call.Status, wire.RetryDelay(t.header, t.call.Response))
@@ -77,9 +66,23 @@ func (s *Session) forward(ctx context.Context, x *exchange) record.Call {
 		case !t.call.Transient:
 			retry.succeeded()
 		}
-		t.finish(x.client)
-		return t.call
+		return t
 	}
+}
+
+// judged makes one try under the rules of the call's role: our own tool's failures are ours to be judged on, and a side
+// effect must not happen twice.
+func (s *Session) judged(ctx context.Context, x *exchange, attempt func(context.Context, *exchange) *try) *try {
+	ours := x.call.Role == UnderTest
+	if !ours {
+		s.clock.await(x)
+		defer s.clock.answered(x)
+	}
+	t := attempt(ctx, x)
+	t.failed = t.failed && !ours
+	t.final = t.final || x.call.Role == SideEffects
+	t.call.Transient = t.call.Transient || t.failed
+	return t
 }
 
 // sleep waits off the sample's clock, and reports whether the whole time passed.
@@ -95,11 +98,6 @@ func (s *Session) sleep(ctx context.Context, delay time.Duration) bool {
 
 func (s *Session) attempt(ctx context.Context, x *exchange) *try {
 	t := &try{call: x.call}
-	// Our own tool's failures are ours to be judged on, and a side effect must not happen twice.
-	ours := x.call.Role == UnderTest
-	if !ours {
-		defer s.clock.await(x)()
-	}
 	status, err := t.fetch(ctx, s.recorder.transport, x)
 	var reply wire.Reply
 	if status != 0 {
@@ -116,20 +114,23 @@ func (s *Session) attempt(ctx context.Context, x *exchange) *try {
 		}
 	case ctx.Err() != nil:
 		// An app may stop reading a stream on purpose, and then what it read is the recording.
-		t.call.Error, t.call.Transient = "the call was abandoned before its reply ended", !t.streamed
+		t.call.Error, t.call.Transient = abandoned, !t.streamed
 	default:
-		var untrusted *tls.CertificateVerificationError
-		t.failed, t.broken = true, err != nil
-		t.final = errors.As(err, &untrusted) || errors.Is(err, errUnsendable)
+		t.failed, t.broken, t.final = true, err != nil, hopeless(err)
 		t.call.Error = s.recorder.Scrub(cmp.Or(err, errors.New("the reply was cut short")).Error())
 	}
-	t.failed = t.failed && !ours
-	t.final = t.final || x.call.Role == SideEffects
-	t.call.Transient = t.call.Transient || t.failed
 	return t
 }
 
-var errUnsendable = errors.New("the call cannot be recorded")
+const abandoned = "the call was abandoned before its reply ended"
+
+var errUnsendable = errors.New("the call cannot be made")
+
+// hopeless reports whether an error would only happen again.
+func hopeless(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted || errors.Is(err, errUnsendable)
+}
 
 // fetch sends the request and reads the reply, passing a stream on as it arrives. The status is 0 when none came.
 func (t *try) fetch(ctx context.Context, transport http.RoundTripper, x *exchange) (status int, err error) {
@@ -145,7 +146,8 @@ func (t *try) fetch(ctx context.Context, transport http.RoundTripper, x *exchang
 	t.header = response.Header
 	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
 	var from io.Reader = io.LimitReader(response.Body, maxBody+1)
-	if streams := wire.IsStream(t.header.Get("Content-Type")) || strings.Contains(x.call.Path, ":streamGenerateContent"); streams && response.StatusCode == http.StatusOK {
+	streams := wire.IsStream(t.header.Get("Content-Type")) || x.client != nil && response.ContentLength < 0 && asksForStream(&x.call)
+	if streams && response.StatusCode == http.StatusOK {
 		from = io.TeeReader(from, relay{t, x})
 	}
 	_, err = body.ReadFrom(from)
@@ -157,7 +159,7 @@ func (t *try) fetch(ctx context.Context, transport http.RoundTripper, x *exchang
 
 func (x *exchange) outgoing(ctx context.Context) (*http.Request, error) {
 	if x.upstream == "" {
-		return nil, errors.New("set " + wire.ProviderNamed(x.call.Provider).URLVars[0])
+		return nil, errors.New("set " + x.addressVar)
 	}
 	request, err := http.NewRequestWithContext(ctx, x.call.Method, x.url, bytes.NewReader(x.body))
 	if err != nil {
@@ -183,6 +185,7 @@ type relay struct {
 
 func (r relay) Write(piece []byte) (int, error) {
 	r.x.quiet.reset()
+	r.lastPiece = time.Now()
 	w := r.x.client
 	if w == nil {
 		return len(piece), nil
@@ -212,8 +215,7 @@ func (t *try) finish(w http.ResponseWriter) {
 		panic(http.ErrAbortHandler) // net/http's way to break the app's connection, as ours was broken
 	case t.streamed:
 	case t.call.Status == 0 || t.broken || t.failed && t.call.Status < http.StatusBadRequest:
-		w.Header().Set("Content-Type", "application/json")
-		writeWhole(w, http.StatusBadGateway, []byte(wire.ErrorBody("holdfast: "+describeFailure(&t.call))))
+		writeUnreachable(w, &t.call)
 	default:
 		copyHeaders(w, t.header)
 		writeWhole(w, t.call.Status, t.body)

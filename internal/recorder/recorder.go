@@ -30,7 +30,7 @@ type Config struct {
 	Tools      spec.Node
 	AllowHosts spec.Node
 	Prices     *price.Table // nil means the built-in table
-	Secrets    []string     // beyond those found in the environment
+	Suite      record.Value // all of it, for the credentials that are written there
 
 	AllowSideEffects, LiveTools bool
 }
@@ -49,59 +49,54 @@ const (
 type Recorder struct {
 	config       Config
 	env          wire.Env
+	dotEnv       wire.Env // the providers' variables in the suite's .env file
 	secrets      *secret.Set
 	volatile     volatile
 	tools        toolbox
-	transport    *http.Transport
+	transport    *transport
 	destinations sync.Map // of a model and endpoint to its *destination
 	upstreams    sync.Map // of an address to its *health
 	firstDelay   time.Duration
 
-	expected expectations
-	server   func() (*server, error)
+	expected  expectations
+	address   func() (string, error) // listens on first use
+	authority authority
 
-	mu      sync.Mutex
-	lines   map[string]*Line // by token
-	cleanUp []func() error
+	life    context.Context
+	end     context.CancelFunc
+	servers sync.WaitGroup // MCP servers that we started
+
+	mu    sync.Mutex
+	lines map[string]*Line // by token
 }
 
 // New checks a configuration. Nothing listens until a process needs it.
 func New(config Config) (*Recorder, error) {
 	r := &Recorder{config: config, env: parseEnv(os.Environ()), secrets: new(secret.Set), lines: map[string]*Line{}, firstDelay: 50 * time.Millisecond}
+	r.life, r.end = context.WithCancel(context.Background())
 	maps.Copy(r.env, config.Env)
 	r.secrets.AddEnvironment(r.env)
-	for _, value := range config.Secrets {
-		r.secrets.Add("suite", value)
-	}
+	r.secrets.AddSettings(spec.Node{Value: config.Suite}.Without("cases", "checks").Value)
 	if config.Prices == nil {
 		r.config.Prices, _ = price.New(spec.Node{})
 	}
 	var badPattern, badTool error
 	r.volatile, badPattern = compileVolatile(config.Volatile)
 	r.tools, badTool = readTools(config.Tools, config.AllowHosts)
+	badFile := r.readDotEnv()
 	r.transport = newTransport(r.env)
-	r.server = sync.OnceValues(r.listen)
-	return r, errors.Join(badPattern, badTool)
+	r.address = sync.OnceValues(func() (string, error) { return listen(r.life, r.serveHTTP) })
+	return r, errors.Join(badFile, badPattern, badTool)
 }
 
-// Close stops listening and removes the run's certificate authority.
+// Close stops listening, ends the MCP servers that it started, and removes the run's certificate authority.
 func (r *Recorder) Close() error {
 	r.mu.Lock()
-	steps := r.cleanUp
-	r.cleanUp = nil
+	r.end()
 	r.mu.Unlock()
-	var faults []error
-	for _, step := range steps {
-		faults = append(faults, step())
-	}
-	r.transport.CloseIdleConnections()
-	return errors.Join(faults...)
-}
-
-func (r *Recorder) onClose(step func() error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.cleanUp = append(r.cleanUp, step)
+	r.servers.Wait()
+	r.transport.closeIdle()
+	return r.authority.remove()
 }
 
 // Scrub replaces every known credential in text with a named placeholder.

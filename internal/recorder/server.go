@@ -7,6 +7,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -14,26 +15,26 @@ import (
 	"holdfast/internal/wire"
 )
 
-// server is the loopback listener that all of a run's processes share.
-type server struct {
-	address string
-}
-
-func (r *Recorder) listen() (*server, error) {
-	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+// listen serves on a new loopback port until ctx ends, and returns its address.
+func listen(ctx context.Context, handler http.HandlerFunc) (string, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, fmt.Errorf("the recorder cannot listen: %w", err)
+		return "", fmt.Errorf("the recorder cannot listen: %w", err)
 	}
-	r.serveOn(listener, http.HandlerFunc(r.serveHTTP))
-	return &server{address: listener.Addr().String()}, nil
+	web := newWebServer(ctx, handler)
+	context.AfterFunc(ctx, func() { _ = web.Close() })
+	go func() { _ = web.Serve(listener) }() // it returns when closed
+	return listener.Addr().String(), nil
 }
 
-func (r *Recorder) serveOn(listener net.Listener, handler http.Handler) {
-	web := &http.Server{Handler: handler, Protocols: new(http.Protocols), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+func newWebServer(ctx context.Context, handler http.HandlerFunc) *http.Server {
+	web := &http.Server{
+		Handler: handler, Protocols: new(http.Protocols), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0),
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
 	web.Protocols.SetHTTP1(true)
 	web.Protocols.SetUnencryptedHTTP2(true) // Node's Bedrock client speaks nothing else
-	r.onClose(web.Close)
-	go func() { _ = web.Serve(listener) }() // it returns when closed
+	return web
 }
 
 func (r *Recorder) lineFor(token string) *Line {
@@ -42,16 +43,27 @@ func (r *Recorder) lineFor(token string) *Line {
 	return r.lines[token]
 }
 
-// serveHTTP answers /TOKEN/PROVIDER/PATH.
+// serveHTTP answers /TOKEN/SECTION/PATH, and requests that use the recorder as a proxy.
 func (r *Recorder) serveHTTP(w http.ResponseWriter, request *http.Request) {
+	if request.Method == http.MethodConnect || request.URL.IsAbs() && request.URL.Host != request.Context().Value(http.LocalAddrContextKey).(net.Addr).String() {
+		r.serveProxy(w, request)
+		return
+	}
 	token, rest := nextSegment(request.URL.EscapedPath())
 	section, path := nextSegment(rest)
+	name, _ := url.PathUnescape(strings.Trim(path, "/"))
 	line, provider := r.lineFor(token), wire.ProviderNamed(section)
 	switch {
 	case line == nil:
 		writeDeclined(w, "this address belongs to a process that has ended")
 	case provider != nil:
 		line.serveProvider(w, request, provider, path)
+	case section == viaFunction:
+		line.serveFunction(w, request, name)
+	case section == resultSection:
+		line.serveResult(w, request, name)
+	case section == viaMCP:
+		line.serveShim(w, name)
 	default:
 		writeDeclined(w, "the recorder has no endpoint "+rest)
 	}
@@ -68,20 +80,19 @@ func nextSegment(path string) (segment, rest string) {
 // serveProvider answers a call that came by way of a provider's address variable.
 func (l *Line) serveProvider(w http.ResponseWriter, request *http.Request, provider *wire.Provider, path string) {
 	// Node's Azure client prefers OPENAI_BASE_URL to its own variable.
-	if bare, _ := wire.WithoutVersion(path); provider.Name == wire.OpenAI && request.URL.Query().Has("api-version") {
-		if azure := wire.ProviderNamed(wire.Azure); l.mode == Replay || l.env.First(azure.URLVars...) != "" {
-			provider, path = azure, "/openai"+bare
-		}
+	if bare, _ := wire.WithoutVersion(path); provider.Name == wire.OpenAI && l.usesAzure && request.URL.Query().Has("api-version") {
+		provider, path = wire.ProviderNamed(wire.Azure), "/openai"+strings.TrimPrefix(bare, "/openai")
 	}
 	region, signed := signedRegion(request.Header)
 	if !signed {
 		region = l.env.Region()
 	}
-	l.serveModel(w, request, provider, path, func(x *exchange) {
+	l.exchange(w, request, path, func(ctx context.Context, s *Session, x *exchange) {
 		x.aim(provider, provider.Upstream(l.env, region), withQuery(path, request.URL.RawQuery))
 		if signed {
 			x.sign = awsSigner(l.env, region)
 		}
+		s.serveModel(ctx, x, provider)
 	})
 }
 
@@ -94,27 +105,22 @@ func signedRegion(header http.Header) (region string, signed bool) {
 	return scope[2], true
 }
 
-func (l *Line) serveModel(w http.ResponseWriter, request *http.Request, provider *wire.Provider, path string, aim func(*exchange)) {
+// exchange reads a request as part of its sample. path is the part of it that is stored, without the query.
+func (l *Line) exchange(w http.ResponseWriter, request *http.Request, path string, serve func(context.Context, *Session, *exchange)) {
 	l.within(w, request, func(ctx context.Context, s *Session) {
 		x, err := l.receive(w, request, path)
-		if err == nil && request.Header.Get("Sec-Websocket-Key") != "" {
-			err = fmt.Errorf("calls to %s over a WebSocket cannot be recorded; use HTTP", provider.Name)
-		}
-		if err != nil {
-			s.refuse(ctx, w, err.Error())
+		if err == nil {
+			serve(ctx, s, x)
 			return
 		}
-		x.call.Kind, x.call.Provider, x.call.Format = record.ModelCall, provider.Name, wire.Detect(request.Method, path)
-		x.describeBody(l.recorder.secrets)
-		aim(x)
-		s.callModel(ctx, x)
+		if ctx.Err() == nil {
+			s.noteRefusal(err.Error()) // the app may swallow the error
+		}
+		writeDeclined(w, err.Error())
 	})
 }
 
-// refuse declines a request and marks the sample, since the app may swallow the error.
-func (s *Session) refuse(ctx context.Context, w http.ResponseWriter, why string) {
-	if ctx.Err() == nil {
-		s.noteRefusal(why)
-	}
-	writeDeclined(w, why)
+func (s *Session) serveModel(ctx context.Context, x *exchange, provider *wire.Provider) {
+	x.call.Kind, x.call.Provider, x.call.Format = record.ModelCall, provider.Name, wire.Detect(x.call.Method, x.call.Path)
+	s.callModel(ctx, x)
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"holdfast/internal/record"
@@ -14,8 +15,9 @@ import (
 // Plan says how one sample's calls are answered.
 type Plan struct {
 	Mode     Mode
-	Recorded []record.Call
+	Recorded []record.Call           // in Live, it answers only tools with side effects
 	Stubs    map[string]record.Value // the case's replies, by tool name
+	Paths    map[string]string       // its temporary folders, by the names that stand for them in a recording
 }
 
 // Outcome is what the recorder saw of one sample.
@@ -30,11 +32,13 @@ type Outcome struct {
 
 // Session holds the calls of one sample.
 type Session struct {
-	recorder *Recorder
-	plan     Plan
-	began    time.Time
-	clock    clock
-	serving  sync.WaitGroup
+	recorder  *Recorder
+	plan      Plan
+	began     time.Time
+	known     int // how many secrets there were at the start
+	clock     clock
+	pathsSent atomic.Bool
+	serving   sync.WaitGroup
 
 	mu         sync.Mutex
 	tape       *tape
@@ -47,12 +51,13 @@ type Session struct {
 	hosts      []string
 	outages    map[string]string // by the hash of the request, so that the app's own retry can clear one
 	refused    string
+	stubbed    map[string]int // uses of each stub so far
 }
 
 // Begin starts a sample.
 func (r *Recorder) Begin(plan Plan) *Session {
-	s := &Session{recorder: r, plan: plan, began: time.Now()}
-	if plan.Mode != Live {
+	s := &Session{recorder: r, plan: plan, began: time.Now(), known: r.secrets.Len()}
+	if plan.Mode != Live || plan.Recorded != nil {
 		r.Expect(plan.Recorded)
 		s.tape = r.load(plan.Recorded)
 	}
@@ -76,26 +81,43 @@ func (s *Session) End() Outcome {
 	lines := s.lines
 	s.mu.Unlock()
 	s.serving.Wait()
-	var setup []record.Call
+	outcome := s.outcome()
 	for _, line := range lines {
-		setup = append(setup, line.setupCalls()...)
+		for _, setup := range slices.Backward(line.setupOutcomes()) {
+			outcome.include(setup)
+		}
 	}
+	if s.recorder.secrets.Len() != s.known {
+		s.recorder.scrubAgain(&outcome)
+	}
+	return outcome
+}
 
+func (s *Session) outcome() Outcome {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.plan.Mode == Replay {
+		inner := s.tape.madeWithin(s.calls)
+		s.recorder.config.Prices.Apply(inner)
+		s.calls = append(s.calls, inner...)
+		s.mismatches = append(s.mismatches, s.tape.unused()...)
+	}
 	slices.SortStableFunc(s.calls, func(a, b record.Call) int { return cmp.Compare(a.StartMS, b.StartMS) })
 	outcome := Outcome{Calls: s.calls, Mismatches: s.mismatches, Hosts: s.hosts, Refused: s.refused, Waited: s.clock.waited()}
-	if setup != nil {
-		outcome.Calls = append(setup, s.calls...)
-	}
-	if s.plan.Mode == Replay {
-		outcome.Mismatches = append(outcome.Mismatches, s.tape.unused()...)
-	}
 	if len(s.outages) > 0 {
 		outcome.Outage = slices.Min(slices.Collect(maps.Values(s.outages)))
 	}
-	s.recorder.scrubAgain(outcome.Calls)
 	return outcome
+}
+
+// include puts what happened to a whole process before a sample's own calls.
+func (o *Outcome) include(setup Outcome) {
+	o.Calls, o.Mismatches = slices.Concat(setup.Calls, o.Calls), slices.Concat(setup.Mismatches, o.Mismatches)
+	for i := range setup.Calls {
+		o.Calls[i].StartMS, o.Calls[i].LatencyMS = 0, 0
+	}
+	o.Hosts = sortedSet(slices.Concat(setup.Hosts, o.Hosts))
+	o.Outage, o.Refused = cmp.Or(setup.Outage, o.Outage), cmp.Or(setup.Refused, o.Refused)
 }
 
 // serve ties a request to the sample until done is called. It fails when the sample has ended.
@@ -122,6 +144,7 @@ func (s *Session) serve(ctx context.Context) (_ context.Context, done func(), ok
 
 // stamp marks a call as beginning now.
 func (s *Session) stamp(call *record.Call) {
+	s.hidePaths(call)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	call.Turn, call.StartMS = s.turn, milliseconds(time.Since(s.began))
@@ -179,7 +202,7 @@ func (s *Session) callModel(ctx context.Context, x *exchange) record.Call {
 	if s.plan.Mode != Replay {
 		return s.forward(ctx, x)
 	}
-	call := s.replay(x.call)
+	call := s.withPaths(s.replay(x.call))
 	writeCall(x.client, &call)
 	return call
 }

@@ -1,8 +1,8 @@
 package recorder
 
 import (
+	"cmp"
 	"errors"
-	"net"
 	"net/url"
 	"regexp"
 	"slices"
@@ -10,7 +10,6 @@ import (
 
 	"holdfast/internal/price"
 	"holdfast/internal/spec"
-	"holdfast/internal/wire"
 )
 
 // The roles of a tool.
@@ -27,20 +26,24 @@ const (
 	viaFunction = "function"
 )
 
-// Tool is one entry under `tools:`. With none of host, url and mcp, it is a function inside the app.
+// Tool is one entry under `tools:`. With none of host, url, mcp and env, it is a function inside the app.
 type Tool struct {
 	Role  string            `json:"role" doc:"frozen (someone else's; replayed), under_test (ours; always runs) or side_effects (only stubbed or replayed)."`
 	Host  []string          `json:"host" doc:"Hosts whose HTTP and HTTPS calls are this tool's: name, name:port or *.name."`
 	URL   string            `json:"url" doc:"The tool's base URL."`
-	MCP   []string          `json:"mcp" doc:"An MCP server: its command, as a list, or its URL."`
+	MCP   spec.Node         `json:"mcp" doc:"An MCP server: its command, as a list, or its URL."`
 	Env   string            `json:"env" doc:"The variable from which the app reads the tool's URL or command."`
 	Roles map[string]string `json:"roles" doc:"Other roles for some of an MCP server's tools, by name, or for some HTTP methods."`
+
+	Hosts   []string  `json:"hosts" doc:"The same as host."`
+	Command spec.Node `json:"command" doc:"The same as mcp."`
+	Name    string    `json:"name" doc:"The tool's name, when tools is a list."`
 }
 
 // Keys describes the suite's sections that belong to the recorder.
 func Keys() []spec.Key {
 	return []spec.Key{
-		{Name: "tools", Summary: "The tools that the system calls, by name, each with its role.", Shapes: []any{map[string]Tool{}}},
+		{Name: "tools", Summary: "The tools that the system calls, by name, each with its role.", Shapes: []any{map[string]Tool{}, map[string]string{}, []Tool{}}},
 		{Name: "allow_hosts", Summary: "Hosts that the system may reach, unrecorded, even in replay.", Shapes: []any{[]string{}}},
 		{Name: "prices", Summary: "Prices by model, in dollars a million tokens, in place of the built-in ones.", Shapes: []any{price.Overrides{}}},
 	}
@@ -48,30 +51,133 @@ func Keys() []spec.Key {
 
 type tool struct {
 	Tool
-	name string
 	via  string
 	base *url.URL // nil unless it has a URL
+	argv []string // of an MCP server on stdio
 }
+
+// roleOf is the role of one of an MCP server's tools, or of an HTTP method.
+func (t *tool) roleOf(part string) string { return cmp.Or(t.Roles[part], t.Role) }
 
 type toolbox struct {
 	all     []*tool
 	allowed []string
 }
 
+func (box toolbox) named(name string) *tool {
+	for _, t := range box.all {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
 var roles = []string{Frozen, UnderTest, SideEffects}
 
 func readTools(section, allowHosts spec.Node) (box toolbox, err error) {
-	faults := []error{section.Decode(new(map[string]spec.Node)), allowHosts.Decode(&box.allowed)}
-	for _, member := range section.Members() {
-		t := &tool{name: member.Key}
-		if err := member.Decode(&t.Tool); err != nil {
-			faults = append(faults, err)
-			continue
+	faults := []error{allowHosts.Decode(&box.allowed), checkHosts(allowHosts)}
+	entries := section.Members()
+	if !section.Value.IsObject() {
+		for _, item := range section.Items() {
+			entries = append(entries, spec.Member{Node: item})
 		}
-		faults = append(faults, t.check(member.Node))
-		box.all = append(box.all, t)
 	}
-	return box, errors.Join(append(faults, checkHosts(allowHosts))...)
+	for _, entry := range entries {
+		t, err := readTool(entry)
+		if err == nil && box.named(t.Name) != nil {
+			err = entry.Errorf("two tools are named %s", t.Name)
+		}
+		if faults = append(faults, err); err == nil {
+			box.all = append(box.all, t)
+		}
+	}
+	return box, errors.Join(faults...)
+}
+
+func readTool(entry spec.Member) (*tool, error) {
+	t, role := &tool{}, entry.Get("role")
+	if entry.Key != "" && entry.Value.IsString() {
+		t.Role, role = entry.Value.Text(), entry.Node
+	} else if err := entry.Decode(&t.Tool); err != nil {
+		return nil, err
+	}
+	t.Host = append(t.Host, t.Hosts...)
+	if t.Name = cmp.Or(entry.Key, t.Name); t.Name == "" && len(t.Host) > 0 {
+		t.Name = t.Host[0]
+	}
+	if named, _ := regexp.MatchString(`^[\w*][\w.:-]*$`, t.Name); !named {
+		return nil, entry.Errorf("a tool needs a name of letters, digits, _, . and -, not %q", t.Name)
+	}
+	if t.Role == "" {
+		return nil, entry.Errorf("tool %s needs a role: frozen (someone else's), under_test (yours) or side_effects", t.Name)
+	}
+	for _, role := range append(entry.Get("roles").Members(), spec.Member{Node: role}) {
+		if !slices.Contains(roles, role.Value.Text()) {
+			return nil, role.Errorf("unknown role %q: %s", role.Value.Text(), spec.Suggest(role.Value.Text(), roles))
+		}
+	}
+	if err := t.readAddress(entry.Node); err != nil {
+		return nil, err
+	}
+	return t, errors.Join(t.checkParts(entry.Get("roles")), checkHosts(entry.Get("host")), checkHosts(entry.Get("hosts")))
+}
+
+// readAddress works out how the tool is reached.
+func (t *tool) readAddress(node spec.Node) error {
+	server, address := t.MCP, node.Get("url")
+	if !server.Present() {
+		server = t.Command
+	}
+	switch {
+	case server.Present() && (t.URL != "" || len(t.Host) > 0):
+		return node.Errorf("tool %s has mcp, so it takes no url or host", t.Name)
+	case server.Present():
+		if inner := server.Members(); len(inner) == 1 && (inner[0].Key == "command" || inner[0].Key == "url") {
+			server = inner[0].Node
+		}
+		if t.via = viaMCP; !server.Value.IsString() || !strings.Contains(server.Value.Text(), "://") {
+			return t.readCommand(server)
+		}
+		address = server
+	case t.URL != "" || len(t.Host) > 0 || t.Env != "":
+		t.via = viaHTTP
+	case strings.ContainsAny(t.Name, ".:"):
+		t.via, t.Host = viaHTTP, []string{t.Name}
+	default:
+		t.via = viaFunction
+	}
+	if t.base = parseWebURL(address.Value.Text()); t.base == nil && address.Present() {
+		return address.Errorf("tool %s needs a URL that starts with http:// or https://", t.Name)
+	}
+	return nil
+}
+
+func (t *tool) readCommand(command spec.Node) error {
+	if err := command.Decode(&t.argv); err != nil {
+		return err
+	}
+	if len(t.argv) == 0 || t.argv[0] == "" {
+		return command.Errorf("mcp needs the server's command or URL")
+	}
+	if !command.Value.IsList() && strings.Contains(t.argv[0], " ") {
+		return command.Errorf("write the command as a list: [%s]", strings.Join(strings.Fields(t.argv[0]), ", "))
+	}
+	return nil
+}
+
+// checkParts refuses a role that could never apply, since it may be all that holds back a side effect.
+func (t *tool) checkParts(parts spec.Node) error {
+	methods := []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
+	for _, part := range parts.Members() {
+		if t.via == viaFunction {
+			return parts.Errorf("tool %s is a function, which has one role", t.Name)
+		}
+		if t.via == viaHTTP && !slices.Contains(methods, part.Key) {
+			return part.Errorf("unknown HTTP method %q: %s", part.Key, spec.Suggest(strings.ToUpper(part.Key), methods))
+		}
+	}
+	return nil
 }
 
 func checkHosts(hosts spec.Node) error {
@@ -82,63 +188,3 @@ func checkHosts(hosts spec.Node) error {
 	}
 	return nil
 }
-
-func (t *tool) check(node spec.Node) error {
-	if named, _ := regexp.MatchString(`^[A-Za-z0-9_][A-Za-z0-9_.-]*$`, t.name); !named {
-		return node.Errorf("a tool's name may hold only letters, digits, _, . and -, unlike %q", t.name)
-	}
-	if t.Role == "" {
-		return node.Errorf("tool %s needs a role: frozen (someone else's), under_test (yours) or side_effects", t.name)
-	}
-	for _, role := range append(node.Get("roles").Members(), spec.Member{Node: node.Get("role")}) {
-		if !slices.Contains(roles, role.Value.Text()) {
-			return role.Errorf("unknown role %q: %s", role.Value.Text(), spec.Suggest(role.Value.Text(), roles))
-		}
-	}
-	address := node.Get("url")
-	switch {
-	case t.MCP != nil && (t.URL != "" || t.Host != nil):
-		return node.Errorf("tool %s has mcp, so it takes no url or host", t.name)
-	case t.MCP != nil && (len(t.MCP) == 0 || t.MCP[0] == ""):
-		return node.Get("mcp").Errorf("mcp needs the server's command or URL")
-	case t.MCP != nil:
-		if t.via = viaMCP; len(t.MCP) == 1 && strings.Contains(t.MCP[0], "://") {
-			t.URL, t.MCP, address = t.MCP[0], nil, node.Get("mcp")
-		} else if !node.Get("mcp").Value.IsList() && strings.Contains(t.MCP[0], " ") {
-			return node.Get("mcp").Errorf("write the command as a list: [%s]", strings.Join(strings.Fields(t.MCP[0]), ", "))
-		}
-	case t.URL != "" || t.Host != nil || t.Env != "":
-		t.via = viaHTTP
-	default:
-		t.via = viaFunction
-	}
-	if t.URL != "" {
-		if t.base, _ = url.Parse(t.URL); t.base == nil || t.base.Host == "" || t.base.Scheme != "http" && t.base.Scheme != "https" {
-			return address.Errorf("tool %s needs a URL that starts with http:// or https://", t.name)
-		}
-	}
-	return checkHosts(node.Get("host"))
-}
-
-func (box toolbox) named(name string) *tool {
-	for _, t := range box.all {
-		if t.name == name {
-			return t
-		}
-	}
-	return nil
-}
-
-// hostMatches compares host:port with name, name:port or *.name.
-func hostMatches(patterns []string, hostPort string) bool {
-	hostPort = strings.ToLower(hostPort)
-	host, _, _ := net.SplitHostPort(hostPort)
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		ending, wild := strings.CutPrefix(strings.ToLower(pattern), "*")
-		return ending == host || ending == hostPort || wild && (strings.HasSuffix(host, ending) || strings.HasSuffix(hostPort, ending))
-	})
-}
-
-type pendingCall struct{}
-
-func (l *Line) addToolVariables(wire.Env) {}

@@ -10,12 +10,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"holdfast/internal/record"
 )
 
 var (
 	credentialWords = []string{"key", "apikey", "token", "secret", "password", "passwd", "pass", "pwd", "pat", "credential", "credentials", "auth", "authorization", "cookie"}
 	// A name with one of these words says where or what a credential is, or is a key of another sort.
-	harmlessWords = []string{"file", "path", "dir", "url", "uri", "endpoint", "host", "name", "type", "mode", "method", "sock", "public", "idempotency", "cache", "websocket", "page", "git", "user", "username"}
+	harmlessWords = []string{"file", "path", "dir", "url", "uri", "endpoint", "host", "name", "type", "mode", "method", "sock", "public", "idempotency", "cache", "websocket", "page", "git", "user", "username",
+		"sort", "partition", "routing", "limit", "max"}
 )
 
 // isCredentialName reads a variable's or header's name, word by word.
@@ -43,6 +46,37 @@ func (s *Set) AddEnvironment(env map[string]string) {
 		}
 	}
 }
+
+// AddSettings learns the credentials written in a configuration: under a key or after a flag whose name says so, and in URLs.
+func (s *Set) AddSettings(settings record.Value) { s.addSetting("", settings.Any()) }
+
+func (s *Set) addSetting(name string, setting any) {
+	switch typed := setting.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(typed)) {
+			s.addSetting(key, typed[key])
+		}
+	case []any:
+		flag := ""
+		for _, item := range typed {
+			s.addSetting(flag, item)
+			word, _ := item.(string)
+			if name, value, joined := strings.Cut(word, "="); joined && !strings.ContainsAny(name, " /") {
+				s.addSetting(strings.TrimLeft(name, "-"), value)
+			}
+			if flag = ""; strings.HasPrefix(word, "--") && !strings.Contains(word, "=") {
+				flag = word[2:]
+			}
+		}
+	case string:
+		name = camelCase().ReplaceAllString(name, "${1}_$2")
+		if value := credentialIn(typed); !strings.ContainsAny(value, " ${") && (name != "key" && name != "token" || looksRandom(value)) {
+			s.AddEnvironment(map[string]string{name: value})
+		}
+	}
+}
+
+var camelCase = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
 
 // isPath tells /etc/key.json from a base64 key that starts with a slash.
 func isPath(value string) bool {
@@ -95,7 +129,7 @@ func credentialIn(value string) string {
 	return value
 }
 
-const credentialFields = `(?:access|refresh|id|session|auth|bearer|api)[_-]?token|(?:x-)?api[_-]?key|(?:client|api)[_-]?secret|secret[_-]?(?:access[_-]?)?key|private[_-]?key|client_assertion`
+const credentialFields = `(?:access|refresh|id|session|auth|authorization|bearer|api)[_-]?token|(?:x-)?api[_-]?key|(?:client|api)[_-]?secret|secret[_-]?(?:access[_-]?)?key|private[_-]?key|client_assertion`
 
 var (
 	credentialParameter = sync.OnceValue(func() *regexp.Regexp {

@@ -4,8 +4,10 @@ package secret
 import (
 	"net/url"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"holdfast/internal/record"
 )
@@ -26,6 +28,7 @@ type Set struct {
 	mu       sync.RWMutex
 	starts   [1 << 16]bool       // the first two bytes of every value: most text is passed over on this alone
 	byPrefix map[string][]secret // by the first minLength bytes, longest value first
+	count    atomic.Int64
 }
 
 type secret struct{ name, value string }
@@ -39,19 +42,64 @@ func (s *Set) Add(name, value string) {
 	if known, found := s.startOf(value); found && known.value == value {
 		return
 	}
-	quoted := string(record.String(value))
-	quoted = quoted[1 : len(quoted)-1]
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.count.Add(1)
 	if s.byPrefix == nil {
 		s.byPrefix = map[string][]secret{}
 	}
-	for _, form := range slices.Compact([]string{value, quoted, strings.ReplaceAll(quoted, "/", `\/`), url.QueryEscape(value), url.PathEscape(value)}) {
+	for _, form := range spellings(value) {
 		s.starts[pair(form)] = true
-		same := append(s.byPrefix[form[:minLength]], secret{name, form})
-		slices.SortStableFunc(same, func(a, b secret) int { return len(b.value) - len(a.value) })
-		s.byPrefix[form[:minLength]] = same
+		same := s.byPrefix[form[:minLength]]
+		at := sort.Search(len(same), func(i int) bool { return len(same[i].value) < len(form) })
+		s.byPrefix[form[:minLength]] = slices.Insert(same, at, secret{name, form})
 	}
+}
+
+// spellings lists the ways in which encoders write a value. A tool's arguments are JSON inside JSON.
+func spellings(value string) []string {
+	escape := func(text string) string {
+		quoted := record.String(text)
+		return string(quoted[1 : len(quoted)-1])
+	}
+	once := escape(value)
+	forms := []string{value, url.QueryEscape(value), url.PathEscape(value)}
+	for _, form := range []string{once, strings.ReplaceAll(once, "/", `\/`), strings.NewReplacer("&", `\u0026`, "<", `\u003c`, ">", `\u003e`).Replace(once)} {
+		forms = append(forms, form, escape(form))
+	}
+	slices.Sort(forms)
+	return slices.Compact(forms)
+}
+
+// Len counts the secrets. It only grows.
+func (s *Set) Len() int { return int(s.count.Load()) }
+
+// AddHidden reports whether text is what scrubbed was before its credentials became unnamed placeholders, and learns
+// them. A placeholder stands for one unbroken word, so it cannot take in a change to the text around it.
+func (s *Set) AddHidden(scrubbed, text string) bool {
+	pieces := strings.Split(scrubbed, Placeholder(""))
+	rest, same := strings.CutPrefix(text, pieces[0])
+	if !same {
+		return false
+	}
+	var hidden []string
+	for _, piece := range pieces[1:] {
+		end := len(rest)
+		if piece != "" && len(rest) >= minLength {
+			end = minLength + strings.Index(rest[minLength:], piece)
+		}
+		if end < minLength || strings.ContainsAny(rest[:end], " \"\\\n") {
+			return false
+		}
+		hidden, rest = append(hidden, rest[:end]), rest[end+len(piece):]
+	}
+	if rest != "" {
+		return false
+	}
+	for _, value := range hidden {
+		s.Add("recorded", value)
+	}
+	return true
 }
 
 func pair(text string) int { return int(text[0])<<8 | int(text[1]) }
@@ -117,10 +165,7 @@ func (s *Set) ScrubValue(value record.Value) record.Value {
 	if clean == string(value) {
 		return value
 	}
-	if parsed, err := record.ParseValue([]byte(clean)); err == nil {
-		return parsed
-	}
-	return record.String(clean)
+	return record.String(clean).Parsed()
 }
 
 // Unnamed takes the names out of placeholders, so that texts compare equal whichever variable held each credential.

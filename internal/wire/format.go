@@ -164,6 +164,9 @@ type gathered struct {
 func (g *gathered) reply() Reply {
 	reply := g.Reply
 	reply.Text, reply.Cut = string(g.text), !g.ended
+	if u := reply.Usage; u != nil && min(u.Input, u.CachedInput, u.CacheWrite, u.CacheWriteHour, u.Output, u.Reasoning) < 0 {
+		reply.Usage = nil // some servers send -1 for unknown
+	}
 	reply.ToolCalls = append(reply.ToolCalls, g.tools.uses()...)
 	return reply
 }

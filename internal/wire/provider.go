@@ -5,6 +5,8 @@ import (
 	"net"
 	"net/http"
 	"strings"
+
+	"holdfast/internal/record"
 )
 
 // Names of the providers.
@@ -24,9 +26,9 @@ type Provider struct {
 	URLVars []string // the first that is set gives the upstream; the recorder sets them all
 	KeyVars []string
 	Suffix  string // what clients expect the address to end in
+	Owns    func(host string) bool
 
 	address   string // its own; REGION stands for the configured region
-	hosts     func(host string) bool
 	version   string // what a path starts with; some clients leave it to the address
 	keyHeader string
 	chat      endpoint[Prompt]
@@ -42,37 +44,37 @@ type endpoint[Input any] struct {
 var Providers = []*Provider{
 	{
 		Name: OpenAI, URLVars: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, KeyVars: []string{"OPENAI_API_KEY"}, Suffix: "/v1",
-		address: "https://api.openai.com/v1", hosts: hostIs("api.openai.com", ""),
+		address: "https://api.openai.com/v1", Owns: hostIs("api.openai.com", ""),
 		chat: endpoint[Prompt]{"/v1/chat/completions", openAIBody}, embed: endpoint[[]string]{"/v1/embeddings", listEmbedBody},
 	},
 	{
 		Name: Anthropic, URLVars: []string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"}, KeyVars: []string{"ANTHROPIC_API_KEY"},
-		address: "https://api.anthropic.com", hosts: hostIs("api.anthropic.com", ""), version: "/v1", keyHeader: "X-Api-Key",
+		address: "https://api.anthropic.com", Owns: hostIs("api.anthropic.com", ""), version: "/v1", keyHeader: "X-Api-Key",
 		chat: endpoint[Prompt]{"/v1/messages", anthropicBody},
 	},
 	{
 		Name: Gemini, URLVars: []string{"GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"}, KeyVars: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"},
-		address: "https://generativelanguage.googleapis.com", hosts: hostIs("generativelanguage.googleapis.com", ""), version: "/v1beta", keyHeader: "X-Goog-Api-Key",
+		address: "https://generativelanguage.googleapis.com", Owns: hostIs("generativelanguage.googleapis.com", ""), version: "/v1beta", keyHeader: "X-Goog-Api-Key",
 		chat: endpoint[Prompt]{"/v1beta/models/MODEL:generateContent", geminiBody}, embed: endpoint[[]string]{"/v1beta/models/MODEL:batchEmbedContents", geminiEmbedBody},
 	},
 	{
 		Name: Vertex, URLVars: []string{"GOOGLE_VERTEX_BASE_URL"}, KeyVars: []string{"GOOGLE_API_KEY"},
-		address: "https://aiplatform.googleapis.com", hosts: hostIs("", "aiplatform.googleapis.com"), keyHeader: "X-Goog-Api-Key",
+		address: "https://aiplatform.googleapis.com", Owns: hostIs("", "aiplatform.googleapis.com"), keyHeader: "X-Goog-Api-Key",
 		chat: endpoint[Prompt]{"/v1/publishers/google/models/MODEL:generateContent", geminiBody},
 	},
 	{
 		Name: Azure, URLVars: []string{"AZURE_OPENAI_ENDPOINT", "AZURE_API_BASE"}, KeyVars: []string{"AZURE_OPENAI_API_KEY", "AZURE_API_KEY"},
-		hosts: hostIs("", ".openai.azure.com"), keyHeader: "Api-Key",
+		Owns: hostIs("", ".openai.azure.com"), keyHeader: "Api-Key",
 		chat: endpoint[Prompt]{"/openai/v1/chat/completions", openAIBody}, embed: endpoint[[]string]{"/openai/v1/embeddings", listEmbedBody},
 	},
 	{
 		Name: Bedrock, URLVars: []string{"AWS_ENDPOINT_URL_BEDROCK_RUNTIME"}, KeyVars: []string{"AWS_BEARER_TOKEN_BEDROCK"},
-		address: "https://bedrock-runtime.REGION.amazonaws.com", hosts: hostIs("bedrock-runtime.", ".amazonaws.com"),
+		address: "https://bedrock-runtime.REGION.amazonaws.com", Owns: hostIs("bedrock-runtime.", ".amazonaws.com"),
 		chat: endpoint[Prompt]{"/model/MODEL/converse", bedrockBody},
 	},
 	{
 		Name: Ollama, URLVars: []string{"OLLAMA_HOST", "OLLAMA_API_BASE"}, KeyVars: []string{"OLLAMA_API_KEY"},
-		address: "http://127.0.0.1:11434", hosts: hostIs("ollama.com", ""),
+		address: "http://127.0.0.1:11434", Owns: hostIs("ollama.com", ""),
 		chat: endpoint[Prompt]{"/api/chat", ollamaBody}, embed: endpoint[[]string]{"/api/embed", listEmbedBody},
 	},
 }
@@ -80,7 +82,7 @@ var Providers = []*Provider{
 // hostIs matches one name exactly, or names with a beginning and an end.
 func hostIs(start, end string) func(string) bool {
 	return func(host string) bool {
-		return host == start || end != "" && strings.HasPrefix(host, start) && strings.HasSuffix(host, end)
+		return host != "" && host == start || end != "" && strings.HasPrefix(host, start) && strings.HasSuffix(host, end)
 	}
 }
 
@@ -97,12 +99,25 @@ func ProviderNamed(name string) *Provider {
 // ProviderAt returns the provider that owns a host name, or nil.
 func ProviderAt(host string) *Provider {
 	for _, provider := range Providers {
-		if provider.hosts(host) {
+		if provider.Owns(host) {
 			return provider
 		}
 	}
 	return nil
 }
+
+// ProviderAsked returns the provider in whose format a request to any host asks for a model, or nil.
+func ProviderAsked(method, path string, request record.Value) *Provider {
+	format := Detect(method, path)
+	if format == "" || format == Unbilled || RequestedModel(path, request) == "" {
+		return nil
+	}
+	name, _, _ := strings.Cut(format, "-")
+	return ProviderNamed(name)
+}
+
+// IsTelemetry reports whether a path at a provider's host takes an SDK's traces, on which no result depends.
+func IsTelemetry(path string) bool { return strings.HasSuffix(path, "/traces/ingest") }
 
 // Env is a process's environment.
 type Env map[string]string
