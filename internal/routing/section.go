@@ -90,7 +90,8 @@ func (p *Pool) Section(members []int) record.Section {
 	add(len(p.types) > 0, "Fallback types: %s.", p.typeCounts(t))
 	add(len(r.Groups) > 0, "Overlapping: %s.", firstFew(r.Groups, 1, "; ", func(g Group) string { return firstFew(g.Labels, 3, " ~ ", short) }))
 	add(len(r.Domains) > 1, "Domains: %s.", firstFew(r.Domains, 3, ", ", func(d Domain) string { return fmt.Sprintf("%s %d of %d", short(d.Name), d.Correct, d.Support) }))
-	add(len(r.Untested) > 0, "No cases for: %s.", firstFew(r.Untested, 4, ", ", short))
+	untested := slices.DeleteFunc(slices.Clone(r.Untested), func(name string) bool { return r.Class(name).Role == Clarify })
+	add(len(untested) > 0, "No cases for: %s.", firstFew(untested, 4, ", ", short))
 	if pairs := r.worstPairs(); len(pairs) > 0 {
 		section.Tables = []record.Table{r.pairTable(pairs)}
 	}
@@ -118,10 +119,7 @@ func (p *Pool) typeCounts(t *tally) string {
 
 // worstPairs keeps room for pairs of operations, which a large fallback class would otherwise crowd out.
 func (r *Report) worstPairs() []Cell {
-	room := 4
-	if slices.ContainsFunc(r.Classes, func(c Class) bool { return c.Description != "" }) {
-		room = 3
-	}
+	const room = 3
 	pairs, others := r.splitMistakes()
 	others = others[:min(len(others), max(room/2, room-len(pairs)))]
 	pairs = append(pairs[:min(len(pairs), room-len(others))], others...)
