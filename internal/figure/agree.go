@@ -128,6 +128,8 @@ func sameUnit(q *Quantity, fact *mention) bool {
 	switch {
 	case q.Kind == Money && fact.Kind == Money:
 		return sameCurrency(q.Unit, fact.Unit)
+	case q.Unit == "pound" && fact.Unit == "£", q.Unit == "£" && fact.Unit == "pound":
+		return true
 	case q.Kind == fact.Kind:
 		return q.Unit == fact.Unit
 	case plain(q.Kind):
@@ -140,7 +142,7 @@ func sameUnit(q *Quantity, fact *mention) bool {
 
 // convertedFrom matches 31% to a stored 0.31, and a measure to the same one in another unit.
 func convertedFrom(q *Quantity, fact *mention) likeness {
-	if value, ok := inUnitOf(q, &fact.Quantity); ok && q.compareValue(value) != unlike {
+	if value, ok := inUnitOf(q, &fact.Quantity); ok && q.compareValue(value) != unlike && (value.Digits < 0) == (q.Value.Digits < 0) {
 		return converted
 	}
 	return unlike
@@ -171,6 +173,8 @@ func opposed(figure, fact *mention) bool {
 	}
 	negative, factNegative := figure.Value.Digits < 0, fact.Value.Digits < 0
 	switch {
+	case figure.Kind == Measure && fact.Kind == Measure && figure.Unit != fact.Unit:
+		return false
 	case negative == factNegative:
 		return figure.Kind != Number && figure.move*fact.move < 0
 	case negative:

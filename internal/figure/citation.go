@@ -81,6 +81,9 @@ func (e *Evidence) Citations(doc *document.Document, rules Rules) []Citation {
 		text := rules.Gaps.Blank(passage.Text)
 		found := e.matching(text, rules.Citations)
 		found = append(found, e.bracketed(text, notes, rules)...)
+		if len(found) == 0 && len(rules.Citations) == 0 && isSourceLine(text) && strings.Contains(text, ":") {
+			found = e.inNote(text, document.Span{End: len(text)}, rules)
+		}
 		slices.SortStableFunc(found, func(a, b Citation) int { return a.Start - b.Start })
 		for _, citation := range found {
 			citation.Span = doc.Within(passage, citation.Start, citation.End)
@@ -168,7 +171,7 @@ func (e *Evidence) resolve(inside string, span document.Span) []Citation {
 		citation.Span = span
 		switch n := len(citations); {
 		case citation.Name == "":
-		case n > 0 && citation.Source == nil && (citation.Doubtful || citation.Clause != ""):
+		case n > 0 && citation.Source == nil && (citation.Doubtful && isLocator(citation.Name) || citation.Clause != ""):
 			if last := &citations[n-1]; last.Clause == "" {
 				last.Clause = citation.Clause
 			}
@@ -178,6 +181,9 @@ func (e *Evidence) resolve(inside string, span document.Span) []Citation {
 	}
 	return citations
 }
+
+// isLocator tells the "p. 4" or "2024" that follows a source's name from the name of another.
+func isLocator(text string) bool { return strings.ContainsAny(text, " 0123456789") }
 
 func (e *Evidence) resolveOne(written string) Citation {
 	citation := Citation{Name: written}
@@ -217,7 +223,7 @@ func clausesIn(text string) []Citation {
 	var found []Citation
 	ts := tokens(tokenize(text, nil))
 	for i := range ts {
-		if !strings.Contains(" clause clauses section sections article paragraph para regulation rule condition § ", " "+ts[i].text+" ") {
+		if ts.at(i+1).kind == wordToken || !isOneOf(ts[i].text, "clause clauses section sections article paragraph para regulation rule condition §") {
 			continue
 		}
 		last := i + 1
@@ -255,7 +261,10 @@ func citedFor(doc *document.Document, citations []Citation, m *mention) (cited [
 	}
 	for _, span := range firmSpans(doc, m) {
 		if cited = citationsIn(citations, span); len(cited) > 0 {
-			return cited, true
+			if m.sentence != nil && span == m.sentence.Span {
+				cited = following(cited, m)
+			}
+			return cited[:min(len(cited), crowd)], true
 		}
 	}
 	if m.block.Table != nil {
@@ -267,6 +276,20 @@ func citedFor(doc *document.Document, citations []Citation, m *mention) (cited [
 		return after[:min(len(after), crowd)], len(rest) < 4
 	}
 	return cited[max(0, len(cited)-crowd):], false
+}
+
+// following picks a figure's own citations from a sentence that puts some after each of its parts.
+func following(cited []Citation, m *mention) []Citation {
+	const punctuation = len(", and ")
+	after := citationsIn(cited, document.Span{Start: m.span.End, End: m.sentence.End})
+	if len(after) == 0 || m.sentence.End-after[len(after)-1].End > punctuation {
+		return cited
+	}
+	end := 1
+	for end < len(after) && after[end].Start-after[end-1].End <= punctuation {
+		end++
+	}
+	return after[:end]
 }
 
 func firmSpans(doc *document.Document, m *mention) []document.Span {

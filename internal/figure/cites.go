@@ -88,7 +88,9 @@ func (e *Evidence) withClauses(doc *document.Document, rules Rules) []Citation {
 				continue
 			}
 			if next := citationsIn(inside, document.Span{Start: c.End, End: c.End + len(" of the ") + 1}); len(next) > 0 {
-				c.Source = next[0].Source
+				if source := next[0].Source; source != nil && (source.hasClause(c.Clause) || strings.HasPrefix(doc.Text[c.End:], " of ")) {
+					c.Source = source
+				}
 			}
 			if c.Source != nil || !own[c.Clause] || !strings.HasPrefix(strings.ToLower(c.Name), "section") {
 				all = append(all, c)
@@ -128,7 +130,7 @@ func (e *Evidence) vet(c *Citation) (problem string, unread *Source) {
 	case c.Source.partlyUnread():
 		unread = c.Source
 	}
-	return "has no clause " + c.Clause, unread
+	return "points to nothing: " + c.Source.name() + " has no clause " + c.Clause, unread
 }
 
 // clauseSource finds the source that has a clause: one named after it before others, and a current one before all.

@@ -11,7 +11,8 @@ import (
 // lightWords leave a quantity the same, whether they are said of it or not.
 const lightWords = `estimate estimated expect expected forecast amount amounts come comes came stand stands stood reach reached
 	equal equals value number figure now currently current need needs needed require requires required involve involves
-	shown shows show noted stated reported summary table below above`
+	shown shows show noted stated reported summary table below above request requests seek seeks propose proposes
+	proposed confirm confirms`
 
 // wholeWords say that a figure is of everything that the document is about.
 const wholeWords = "total overall altogether project programme program scheme proposal"
@@ -162,6 +163,9 @@ func (a *auditor) subjectOf(m *mention) []string {
 	s := m.sentence
 	var stems []string
 	for _, t := range s.termsAround(m.first, reach) {
+		if m.isSubject && t.at > m.last {
+			break
+		}
 		c := s.clauses[t.clause]
 		if t.clause == m.clause && (!t.counted || t.stem == m.noun) || !c.hasAmount && !c.aside && c.segment == s.clauses[m.clause].segment && t.clause < m.clause {
 			stems = append(stems, t.stem)

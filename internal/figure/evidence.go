@@ -80,9 +80,9 @@ func (e *Evidence) declaredScales() []implied {
 }
 
 // subset indexes the sources that pass a test, once for each name.
-func (e *Evidence) subset(name string, keep func(*Source) bool) *pool {
+func (e *Evidence) subset(name string, keep func(*Source) bool) func() *pool {
 	get, _ := e.subsets.LoadOrStore(name, sync.OnceValue(func() *pool {
 		return newPool(slices.DeleteFunc(slices.Clone(e.sources), func(s *Source) bool { return !keep(s) }), e.declared())
 	}))
-	return get.(func() *pool)()
+	return get.(func() *pool)
 }

@@ -121,7 +121,7 @@ func (s *scanner) continuesLabel(i int) bool {
 		return false
 	}
 	for j := s.free; j < i; j++ {
-		if !strings.Contains(" , and or & - to / ( ", " "+s.text(j)+" ") {
+		if !isOneOf(s.text(j), ", and or & - to / (") {
 			return false
 		}
 	}

@@ -12,18 +12,19 @@ import (
 // table's headings imply.
 type mention struct {
 	Quantity
-	span     document.Span
-	block    *document.Block
-	sentence *sentence // nil for a cell that holds only figures
-	clause   int32
-	period   period
-	days     weekdays
-	closes   bool // the end of a range of times
-	opens    bool
-	since    bool   // where a change began, as in "up from 4"
-	replaces bool   // where a change ended, as in "revised to 5"
-	per      string // what it is a rate of: the year of "£4m a year"
-	mark     bool   // the maximum in "4 out of 5"
+	span      document.Span
+	block     *document.Block
+	sentence  *sentence // nil for a cell that holds only figures
+	clause    int32
+	period    period
+	days      weekdays
+	closes    bool // the end of a range of times
+	opens     bool
+	since     bool   // where a change began, as in "up from 4"
+	replaces  bool   // where a change ended, as in "revised to 5"
+	isSubject bool   // what follows only comments on it, as in "the cost of £4m is fair"
+	per       string // what it is a rate of: the year of "£4m a year"
+	mark      bool   // the maximum in "4 out of 5"
 
 	printed     Decimal // the value before any implied scale
 	bare        bool    // its unit, if any, was implied
@@ -166,6 +167,7 @@ func (r *reader) sentence(block *document.Block, passage document.Passage, span 
 			m.mark, m.per = s.cues.has(rating) && isMaximum(ts, q), rateOf(ts, q)
 		}
 		m.placeInChange(ts)
+		m.isSubject = isSubject(ts[:end], q)
 	}
 }
 
@@ -181,10 +183,16 @@ func (m *mention) placeInChange(ts tokens) {
 		before--
 	}
 	changed := slices.ContainsFunc(ts[max(0, before-maxOperands):max(0, before)], func(t token) bool {
-		return words().cues[t.text].has(rising|falling) || strings.Contains(" revised changed updated moved slipped ", " "+t.text+" ")
+		return words().cues[t.text].has(rising|falling) || isOneOf(t.text, "revised changed updated moved slipped")
 	})
 	m.since = ts.text(before) == "from" && changed && m.Kind != Year
 	m.replaces = ts.text(before) == "to" && (changed || m.joined) || ts.text(before) == "now" || ts.text(before-1) == "now"
+}
+
+func isSubject(ts tokens, q *Quantity) bool {
+	after := int(q.last) + 1
+	return ts.text(int(q.first)-1) == "of" && isOneOf(ts.text(after), "is was remains represents") &&
+		!slices.ContainsFunc(ts[after:min(len(ts), after+reach)], func(t token) bool { return isOneOf(t.text, "for to on in at by") })
 }
 
 // rateOf reads "a year", "per km" and "each" after a figure.

@@ -97,7 +97,7 @@ func dayRuns(ts tokens, from, to int) []dayRun {
 		if link == "on" || link == "for" {
 			link = ts.text(i - 2)
 		}
-		adjacent := n > 0 && i-int(runs[n-1].last) <= 3 && strings.Contains(" , and & / - — to through thru until ", " "+link+" ")
+		adjacent := n > 0 && i-int(runs[n-1].last) <= 3 && isOneOf(link, ", and & / - — to through thru until")
 		if excepting = n > 0 && (link == "except" || link == "closed" || link == "excluding" || excepting && adjacent); excepting {
 			runs[n-1].days &^= days
 			continue
@@ -106,7 +106,7 @@ func dayRuns(ts tokens, from, to int) []dayRun {
 			runs = append(runs, dayRun{first: int32(i)})
 		}
 		run := &runs[len(runs)-1]
-		if adjacent && !strings.Contains(", and & /", link) {
+		if adjacent && !isOneOf(link, ", and & /") {
 			run.days |= daysFrom(previous, days)
 		}
 		run.days, run.last, previous = run.days|days, int32(i+length-1), days

@@ -185,10 +185,23 @@ func (m *mention) unitStem() string {
 // the same, however much evidence there is.
 const crowd = 24
 
+// span finds the entries whose key is in a range.
+func (p *pool) span(class keyClass, low, high float64) (first, end int) {
+	first = sort.Search(len(p.entries), func(i int) bool { return p.entries[i].compare(key{class, low}) >= 0 })
+	end = sort.Search(len(p.entries), func(i int) bool { return p.entries[i].compare(key{class, high}) > 0 })
+	return first, max(first, end)
+}
+
+// within returns the positions of a list that are in a span.
+func within(list []int32, first, end int) []int32 {
+	from, _ := slices.BinarySearch(list, int32(first))
+	to, _ := slices.BinarySearch(list, int32(end))
+	return list[from:to]
+}
+
 // between visits the facts whose key is in a range. Of a crowd, it visits those that share the claim's rarest words.
 func (p *pool) between(class keyClass, low, high float64, c *claim, visit func(fact)) {
-	first := sort.Search(len(p.entries), func(i int) bool { return p.entries[i].compare(key{class, low}) >= 0 })
-	end := sort.Search(len(p.entries), func(i int) bool { return p.entries[i].compare(key{class, high}) > 0 })
+	first, end := p.span(class, low, high)
 	if end-first > 2*crowd {
 		for _, at := range p.sharing(c, first, end) {
 			visit(p.entries[at].fact)
@@ -205,11 +218,8 @@ func (p *pool) between(class keyClass, low, high float64, c *claim, visit func(f
 func (p *pool) sharing(c *claim, first, end int) []int32 {
 	var lists [][]int32
 	add := func(stem string) {
-		list := p.withStem()[stem]
-		from, _ := slices.BinarySearch(list, int32(first))
-		to, _ := slices.BinarySearch(list, int32(end))
-		if to > from {
-			lists = append(lists, list[from:to])
+		if list := within(p.withStem()[stem], first, end); len(list) > 0 {
+			lists = append(lists, list)
 		}
 	}
 	add(c.unitStem())

@@ -9,7 +9,7 @@ import (
 type standing struct {
 	*tracer
 	keep    func(*Source) bool
-	kept    *pool
+	kept    func() *pool
 	matters func(figure, operand *mention) bool // whether an operand's source counts against a derived figure
 	decided map[*traced]bool
 }
@@ -37,7 +37,7 @@ func (s *standing) isStated(f *traced) bool {
 	counts := func(m match) bool {
 		return s.keep(m.source) && (!m.isFormer() || f.isFormer()) && (m.fit > 0 || m.fit == best || f.distinctive() || f.Kind == Money)
 	}
-	return slices.ContainsFunc(f.support, counts) || slices.ContainsFunc(search(f.claim, s.kept, s.input).support, counts)
+	return slices.ContainsFunc(f.support, counts) || slices.ContainsFunc(search(f.claim, s.kept(), s.input).support, counts)
 }
 
 func (s *standing) isDerived(f *traced) bool {
@@ -45,7 +45,7 @@ func (s *standing) isDerived(f *traced) bool {
 		return true
 	}
 	again := newDeriver(f.claim)
-	again.fromEvidence(s.kept, s.declared())
+	again.fromEvidence(s.kept(), s.declared())
 	return again.found != nil
 }
 
@@ -70,7 +70,7 @@ func (s *standing) outside(f *traced) fact {
 
 // instead says what the kept sources have in place of a figure.
 func (s *standing) instead(f *traced) string {
-	if near, _ := s.kept.nearest(f.claim); near.mention != nil && f.fit(near.mention) > 0 && agrees(f.mention, near.mention) == unlike {
+	if near, _ := s.kept().nearest(f.claim); near.mention != nil && f.fit(near.mention) > 0 && agrees(f.mention, near.mention) == unlike {
 		return "; " + near.origin().where() + " has " + near.withImplied()
 	}
 	return ""
@@ -108,7 +108,7 @@ func (t *Tracing) Current() Audit {
 		}
 		if old := current.outside(f); old.mention != nil {
 			message := f.shown() + " rests only on " + old.source.name() + ", which " + old.source.SupersededBy + " supersedes"
-			audit.add(t.doc, f.span, message+current.instead(f), current.kept.unread)
+			audit.add(t.doc, f.span, message+current.instead(f), current.kept().unread)
 		}
 	}
 	return audit
@@ -198,7 +198,7 @@ func (t *Tracing) Authoritative(authorities []Authority) Audit {
 		} else {
 			message += "is not there"
 		}
-		audit.add(t.doc, f.span, message+standings[rule].instead(f), standings[rule].kept.unread)
+		audit.add(t.doc, f.span, message+standings[rule].instead(f), standings[rule].kept().unread)
 	}
 	return audit
 }

@@ -76,7 +76,7 @@ func (t *tracer) describe() []Trace {
 
 func (t *tracer) nearestTo(f *traced) fact {
 	switch {
-	case f.status == Misplaced:
+	case f.status == Misplaced && (f.rival.mention != nil || f.Kind == Time):
 		return f.rival
 	case f.status == Miscited:
 		return f.support[0].fact
@@ -151,10 +151,13 @@ func (f *traced) explain(trace *Trace) string {
 	case Miscited:
 		return figure + " is not in " + f.citedNames() + "; it is in " + trace.Nearest.where()
 	case Misplaced:
-		if near := trace.Nearest; near != nil {
+		there := f.elsewhere.origin()
+		if near := trace.Nearest; near != nil && *near == *there {
+			nearest = ""
+		} else if f.rival.mention != nil {
 			nearest = "; " + near.where() + " has " + near.Text
 		}
-		return figure + " is given for something else, in " + f.elsewhere.origin().where() + nearest
+		return figure + " is given for something else, in " + there.where() + nearest
 	case Untraced:
 		if f.firm {
 			return figure + " is not in " + f.citedNames() + nearest

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -79,8 +78,11 @@ func (p *pool) namesYear(c *claim) bool {
 	return named
 }
 
-// maxSifted bounds how many of the facts with a claim's value are held to its row and column.
-const maxSifted = 32
+// How many of the facts with a claim's value are held to its row and column, and how many are kept.
+const (
+	maxSifted     = 32
+	enoughSupport = 4
+)
 
 func (o *outcome) sift(c *claim, p *pool, matches []match) {
 	if c.Kind == Year || len(matches) == 0 {
@@ -92,7 +94,15 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 	if !c.distinctive() && c.Kind.isAmount() {
 		named, _, whole = p.addressed(c)
 	}
+	chance, before := p.chance(c), len(o.support)
 	for _, m := range matches[:min(len(matches), maxSifted)] {
+		if len(o.support) == before+enoughSupport {
+			break
+		}
+		if p.isCoincidence(c, m, chance) {
+			o.elsewhere = cmp.Or(o.elsewhere, m.fact)
+			continue
+		}
 		rival := fact{source: m.source}
 		switch {
 		case m.isCell() && (c.Kind != Time || c.days == 0):
@@ -113,7 +123,7 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 			o.elsewhere, o.rival = m.fact, rival
 		}
 	}
-	if cell := o.elsewhere.mention; cell != nil && cell.isCell() && cell.grid == o.rival.grid && c.Kind.isAmount() {
+	if cell := o.elsewhere.mention; cell != nil && cell.isCell() && o.rival.mention != nil && cell.grid == o.rival.grid && c.Kind.isAmount() {
 		o.support = slices.DeleteFunc(o.support, func(m match) bool { return restates(m.mention, cell, o.rival.mention) })
 	}
 }
@@ -137,26 +147,6 @@ func (c *claim) outweighs(named fact, whole bool, m match) bool {
 	}
 	here, there := c.address(m.grid), c.address(named.grid)
 	return here.nameRow(c, m.grid, m.row).score < there.rows[there.row].score/2 && whole
-}
-
-// denseTable is the number of cells from which a small number is likely to be in a table by chance.
-const denseTable = 24
-
-// bearsOut reports whether a match is more than chance. A figure of few digits needs words in common with its fact.
-func (c *claim) bearsOut(m match) bool {
-	switch {
-	case !c.Kind.isAmount(), c.distinctive() && m.likeness >= rounded:
-		return true
-	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && len(m.grid.columns) > 1:
-		a := c.address(m.grid)
-		unknownSubject := c.sentence != nil && c.sentence.refers && c.sentence.lead == nil
-		row := a.nameRow(c, m.grid, m.row)
-		inRow := row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(m.grid.rows[m.row].periods)
-		return inRow || a.columns[m.column].cover >= 0.5 || a.columns[m.column].own || unknownSubject && a.column < 0 || len(c.about) == 0
-	case m.likeness == same:
-		return m.fit > 0 || c.Kind == m.Kind || m.bare && m.noun == ""
-	}
-	return m.fit > 0 || m.likeness >= converted && (c.Kind == m.Kind && c.Kind != Number || c.Scale != 0) || len(c.about) == 0
 }
 
 // holdToTimetable takes back the support for a time unless the evidence gives it for every day that the claim names.
@@ -183,44 +173,6 @@ func (o *outcome) holdToTimetable(c *claim, p *pool) {
 			return
 		}
 	}
-}
-
-// nearest finds the fact most like a claim that nothing supports: the same digits in another scale or unit, the cell
-// that it names, or a figure of its sort among the same words.
-func (p *pool) nearest(c *claim) (best fact, merit float64) {
-	consider := func(f fact, bonus float64) {
-		if f.label {
-			return
-		}
-		a, b := math.Abs(c.Value.Float()), math.Abs(f.Value.Float())
-		if score := bonus + c.fit(f.mention) + min(a, b)/max(a, b, 1e-9); score > merit {
-			best, merit = f, score
-		}
-	}
-	alike := func(f fact) {
-		if c.comparable(f.mention) {
-			consider(f, 0.01+float64(sameIf(c.Kind == f.Kind && c.Unit == f.Unit))/4)
-		}
-	}
-	if cell, _, _ := p.addressed(c); cell.mention != nil {
-		consider(cell, 2)
-	}
-	for _, at := range p.sharing(c, 0, len(p.entries)) {
-		alike(p.entries[at].fact)
-	}
-	if c.Kind.isAmount() {
-		for _, shift := range [...]int{0, -2, 2, -3, 3, -6, 6} {
-			value := c.Value.abs().shifted(shift).Float()
-			p.between(amountKey, value, value, c, func(f fact) {
-				if f.Kind.isAmount() && c.printed.significant() > 1 {
-					consider(f, 2)
-				}
-			})
-		}
-		value := c.Value.abs().Float()
-		p.between(amountKey, value*0.9, value*1.1, c, alike)
-	}
-	return best, merit
 }
 
 // rivalInProse returns a neighbouring figure of the same sort whose own clause has the words that the claim's has,
@@ -250,14 +202,14 @@ func (c *claim) tellsApart(named, other *mention) bool {
 	onlyMine := slices.DeleteFunc(slices.Clone(mine), func(stem string) bool { return slices.Contains(theirs, stem) })
 	onlyTheirs := slices.DeleteFunc(theirs, func(stem string) bool { return slices.Contains(mine, stem) })
 	said := func(stem string) bool { found := c.find(stem); return found != nil && found.weight >= inSubject }
-	if slices.ContainsFunc(onlyTheirs, func(stem string) bool { return c.find(stem) != nil && c.find(stem).weight >= inEarlierClaim }) {
+	if slices.ContainsFunc(onlyMine, func(stem string) bool { return !said(stem) }) {
 		return false
 	}
-	if none := (period{}); c.period != none && named.period != none && other.period != none {
-		return c.period.matches(named.period) && !c.period.matches(other.period)
+	if none := (period{}); c.period != none && named.period != none && other.period != none && !c.period.matches(other.period) {
+		return c.period.matches(named.period)
 	}
-	unsaid := slices.ContainsFunc(onlyMine, func(stem string) bool { return !said(stem) })
-	return len(onlyMine) > 0 && len(onlyTheirs) > 0 && !unsaid
+	hinted := func(stem string) bool { found := c.find(stem); return found != nil && found.weight >= inEarlierClaim }
+	return len(onlyMine) > 0 && len(onlyTheirs) > 0 && !slices.ContainsFunc(onlyTheirs, hinted)
 }
 
 // clauseStems lists the words of a mention's own clause.

@@ -3,7 +3,6 @@ package figure
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"holdfast/internal/document"
 )
@@ -157,7 +156,7 @@ func (s *sentence) periodOf(ts tokens, quantities []Quantity, clauseOf []int32, 
 			continue
 		}
 		link := ts.text(int(q.last) + 1)
-		if at == index+1 && clauseOf[at] == clauseOf[index] && strings.Contains(" in for at during as ", " "+link+" ") {
+		if at == index+1 && clauseOf[at] == clauseOf[index] && isOneOf(link, "in for at during as") {
 			if at+1 == len(quantities) || quantities[at+1].year() == 0 || quantities[at+1].last == p.last {
 				return p.period
 			}

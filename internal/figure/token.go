@@ -168,6 +168,16 @@ func longest[T any](ts tokens, i int, lexicon map[string]T) (found T, length int
 	return found, length
 }
 
+// isOneOf reports whether a word is in a short list that spaces part.
+func isOneOf(word, list string) bool {
+	for known := range strings.FieldsSeq(list) {
+		if known == word {
+			return true
+		}
+	}
+	return false
+}
+
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {

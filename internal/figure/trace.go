@@ -231,6 +231,6 @@ func (p *pool) counts(c *claim) bool {
 	with := p.withStem()[c.noun]
 	return c.noun != "" && slices.ContainsFunc(with[:min(len(with), crowd*crowd)], func(at int32) bool {
 		f := p.entries[at].fact
-		return f.noun == c.noun && !f.label && f.Kind == Number && c.fit(f.mention) > inOwnClause
+		return f.noun == c.noun && !f.label && f.Kind == Number && c.fit(f.mention) >= inOwnClause
 	})
 }

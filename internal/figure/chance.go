@@ -1,0 +1,64 @@
+package figure
+
+import (
+	"math"
+	"slices"
+)
+
+// denseTable is the number of cells from which a small number is likely to be in a table by chance.
+const denseTable = 24
+
+// bearsOut reports whether a match is more than chance. A figure of few digits needs words in common with its fact.
+func (c *claim) bearsOut(m match) bool {
+	switch {
+	case !c.Kind.isAmount(), c.distinctive() && m.likeness >= rounded:
+		return true
+	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && len(m.grid.columns) > 1:
+		a := c.address(m.grid)
+		unknownSubject := c.sentence != nil && c.sentence.refers && c.sentence.lead == nil
+		row := a.nameRow(c, m.grid, m.row)
+		inRow := row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(m.grid.rows[m.row].periods)
+		return inRow || a.columns[m.column].cover >= 0.5 || a.columns[m.column].own || unknownSubject && a.column < 0 || len(c.about) == 0
+	case m.likeness == same:
+		return m.fit > 0 || c.Kind == m.Kind || m.bare && m.noun == ""
+	}
+	return m.fit > 0 || m.likeness >= converted && (c.Kind == m.Kind && c.Kind != Number || c.Scale != 0) || len(c.about) == 0
+}
+
+const (
+	// muchEvidence is the number of facts from which a value of two or three digits may be there by chance.
+	muchEvidence = 300
+	// byChance is how many chance matches are expected before one proves nothing.
+	byChance = 0.25
+)
+
+// chance estimates how many facts would have a claim's value by accident, from how many of its sort are of about its size.
+func (p *pool) chance(c *claim) float64 {
+	value := c.Value.abs().Float()
+	if len(p.entries) < muchEvidence || !c.Kind.isAmount() || value == 0 {
+		return 0
+	}
+	first, end := p.span(amountKey, value/2, value*2)
+	alike := len(within(p.withStem()[c.unitStem()], first, end))
+	in := c.stands()
+	width := max(in.high.Float()-in.low.Float(), math.Pow10(c.Value.Exp))
+	return float64(alike-1) * width / (1.5 * value)
+}
+
+// isCoincidence reports whether a match is one of those that much evidence holds for any value: it has neither most of
+// the claim's words nor any that are rare.
+func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
+	if chance < byChance {
+		return false
+	}
+	shared, own := slices.Collect(m.stems), 0.0
+	for _, t := range c.about {
+		if t.weight >= inLead {
+			own += t.weight
+		}
+		if slices.Contains(shared, t.stem) {
+			chance *= min(1, float64(len(c.about)*len(p.withStem()[t.stem]))/float64(len(p.entries)))
+		}
+	}
+	return m.fit < own/2 && chance >= byChance
+}
