@@ -14,11 +14,8 @@ func (c *claim) bearsOut(m match) bool {
 	case !c.Kind.isAmount(), c.distinctive() && m.likeness >= rounded:
 		return true
 	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && len(m.grid.columns) > 1:
-		a := c.address(m.grid)
-		unknownSubject := c.sentence != nil && c.sentence.refers && c.sentence.lead == nil
-		row := a.nameRow(c, m.grid, m.row)
-		inRow := row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(m.grid.rows[m.row].periods)
-		return inRow || a.columns[m.column].cover >= 0.5 || a.columns[m.column].own || unknownSubject && a.column < 0 || len(c.about) == 0
+		column := c.address(m.grid).columns[m.column]
+		return c.pointsTo(m.mention) || column.cover >= 0.5 || column.own || len(c.about) == 0
 	case m.likeness == same:
 		return m.fit > 0 || c.Kind == m.Kind || m.bare && m.noun == ""
 	}
@@ -48,7 +45,7 @@ func (p *pool) chance(c *claim) float64 {
 // isCoincidence reports whether a match is one of those that much evidence holds for any value: it has neither most of
 // the claim's words nor any that are rare.
 func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
-	if chance < byChance {
+	if chance < byChance || m.isCell() && c.pointsTo(m.mention) {
 		return false
 	}
 	shared, own := slices.Collect(m.stems), 0.0
@@ -61,4 +58,14 @@ func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
 		}
 	}
 	return m.fit < own/2 && chance >= byChance
+}
+
+// pointsTo reports whether a claim names a cell's row, or may mean it by a pronoun.
+func (c *claim) pointsTo(cell *mention) bool {
+	a := c.address(cell.grid)
+	row := a.nameRow(c, cell.grid, cell.row)
+	if row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(cell.grid.rows[cell.row].periods) {
+		return true
+	}
+	return c.sentence != nil && c.sentence.refers && c.sentence.lead == nil && (a.column < 0 || a.columns[cell.column].own) && len(cell.grid.rows) <= manyRows
 }
