@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"holdfast/internal/record"
 )
 
 const (
@@ -22,18 +24,44 @@ const (
 
 // health is what all calls to one upstream share: when it may next be called, and whether it is answering.
 type health struct {
+	name    string
+	onPause func(upstream string, length time.Duration)
+
 	mu        sync.Mutex
 	notBefore time.Time
 	successes int
 	down      bool
 }
 
-func (r *Recorder) healthOf(upstream string) *health {
+func (r *Recorder) healthOf(address string) *health {
+	return r.healthNamed(record.Hash([]byte(address)))
+}
+
+// healthNamed takes the hash of an address, which can be shared without any credential that the address holds.
+func (r *Recorder) healthNamed(upstream string) *health {
 	known, found := r.upstreams.Load(upstream)
 	if !found {
-		known, _ = r.upstreams.LoadOrStore(upstream, new(health))
+		known, _ = r.upstreams.LoadOrStore(upstream, &health{name: upstream, onPause: r.config.OnPause})
 	}
 	return known.(*health)
+}
+
+// Pause holds back calls to an upstream, as another process's OnPause asked.
+func (r *Recorder) Pause(upstream string, length time.Duration) {
+	h := r.healthNamed(upstream)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.extend(min(length, longestAsked))
+}
+
+// extend reports whether the pause grew.
+func (h *health) extend(length time.Duration) bool {
+	until := time.Now().Add(length)
+	longer := until.After(h.notBefore)
+	if longer {
+		h.notBefore = until
+	}
+	return longer
 }
 
 func (h *health) succeeded() {
@@ -90,8 +118,8 @@ func (r *retries) failed(status int, asked time.Duration) (delay time.Duration, 
 		delay = 0
 	}
 	delay = max(delay+rand.N(delay/4+1), asked)
-	if until := time.Now().Add(delay); (limited || asked > 0) && until.After(r.notBefore) {
-		r.notBefore = until
+	if (limited || asked > 0) && r.extend(delay) && r.onPause != nil {
+		r.onPause(r.name, delay)
 	}
 	return delay, true
 }

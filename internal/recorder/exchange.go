@@ -14,6 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"holdfast/internal/record"
 	"holdfast/internal/secret"
 	"holdfast/internal/wire"
@@ -67,9 +69,10 @@ func (l *Line) receive(w http.ResponseWriter, request *http.Request, path string
 		x.header.Del(name)
 	}
 	secrets := l.recorder.secrets
-	secrets.AddMembers(string(body))
+	text := string(body)
+	secrets.AddMembers(text)
 	carried := secrets.AddHeaders(x.header)
-	for _, match := range append(secrets.Find(request.URL.RequestURI()), secrets.Find(string(body))...) {
+	for _, match := range append(secrets.Find(request.URL.RequestURI()), secrets.Find(text)...) {
 		carried = append(carried, match.Name)
 	}
 	x.call.Method, x.call.Secrets = request.Method, l.variablesAmong(carried)
@@ -88,11 +91,12 @@ func withQuery(path, query string) string {
 // describeBody stores the request's body so that equal requests are equal text, without credentials.
 func (x *exchange) describeBody(secrets *secret.Set) {
 	mediaType, parameters, _ := mime.ParseMediaType(x.header.Get("Content-Type"))
-	described, notJSON := record.ParseValue(x.body)
+	canonical, notJSON := jsontext.AppendFormat(nil, x.body, lenient, jsontext.ReorderRawObjects(true))
+	var described record.Value
 	switch {
 	case len(x.body) == 0:
 	case notJSON == nil:
-		described = described.Canonical()
+		described = record.Value(canonical)
 	case mediaType == "application/x-www-form-urlencoded":
 		described = record.String(secrets.Query(string(x.body)))
 	case strings.HasPrefix(mediaType, "multipart/"):

@@ -106,7 +106,7 @@ func (r *Recorder) Steady(call *record.Call) record.Value {
 // comparable writes a value so that equal ones are equal text, without credentials or volatile text.
 func (r *Recorder) comparable(value record.Value, patterns volatile) record.Value {
 	body, _ := jsontext.AppendFormat(nil, []byte(r.secrets.ScrubValue(value)), jsontext.ReorderRawObjects(true),
-		jsontext.CanonicalizeRawFloats(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // no value gives no text
+		jsontext.CanonicalizeRawFloats(true), lenient) // no value gives no text
 	return patterns.maskValue(record.Value(secret.Unnamed(string(body))))
 }
 

@@ -87,6 +87,14 @@ func TestTheProvidersDelayHoldsBackEveryCallAndNoClock(t *testing.T) {
 	}
 }
 
+func TestAPauseReachesAnotherProcess(t *testing.T) {
+	w := newWorld(t, "", failingFirst(answering(429, "", "Retry-After-Ms", "5")))
+	other := w.recorder()
+	w.config.OnPause = func(upstream string, _ time.Duration) { other.Pause(upstream, time.Minute) }
+	w.record(asking("hello"))
+	expect(t, "paused", other.healthOf(w.env["OPENAI_BASE_URL"]).pause() > 0, true)
+}
+
 func TestBackOffDoesNotCountTowardTheTimeOut(t *testing.T) {
 	s := newWorld(t, "", counting()).recorder().Begin(Plan{})
 	ctx, cancel := s.WithTimeout(t.Context(), 200*time.Millisecond)

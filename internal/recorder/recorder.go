@@ -33,6 +33,9 @@ type Config struct {
 	Suite      record.Value // all of it, for the credentials that are written there
 
 	AllowSideEffects, LiveTools bool
+
+	// OnPause, if set, hears when an upstream has asked all calls to wait. It must not block. See Pause.
+	OnPause func(upstream string, length time.Duration)
 }
 
 // Mode says where a sample's answers come from.
@@ -55,7 +58,7 @@ type Recorder struct {
 	tools        toolbox
 	transport    *transport
 	destinations sync.Map // of a model and endpoint to its *destination
-	upstreams    sync.Map // of an address to its *health
+	upstreams    sync.Map // of an address's hash to its *health
 	firstDelay   time.Duration
 
 	expected  expectations

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"holdfast/internal/record"
@@ -138,7 +139,7 @@ func editPiece(piece string, start int, edits []edit) string {
 func editStrings(data []byte, change func(place jsontext.Pointer, text string) string) []byte {
 	var edited []byte
 	done := 0
-	for decoder := newDecoder(data); ; {
+	for decoder := jsontext.NewDecoder(bytes.NewBuffer(data), lenient); ; {
 		kind, length := decoder.StackIndex(decoder.StackDepth())
 		if isName := kind == '{' && length%2 == 0; isName || decoder.PeekKind() != '"' {
 			if _, err := decoder.ReadToken(); err != nil {
@@ -157,9 +158,8 @@ func editStrings(data []byte, change func(place jsontext.Pointer, text string) s
 	}
 }
 
-func newDecoder(data []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
+// Apps and providers send repeated keys and broken UTF-8.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // scrubAgain catches a credential that was seen before anything showed it to be one, as when a login's reply is later
 // sent as a bearer token.

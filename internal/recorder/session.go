@@ -96,7 +96,7 @@ func (s *Session) End() Outcome {
 func (s *Session) outcome() Outcome {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.plan.Mode == Replay {
+	if s.plan.Mode == Replay && s.refused == "" { // a refusal explains whatever was not called after it
 		inner := s.tape.madeWithin(s.calls)
 		s.recorder.config.Prices.Apply(inner)
 		s.calls = append(s.calls, inner...)

@@ -39,7 +39,7 @@ func (s *Set) AddEnvironment(env map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		value := env[name]
 		if strings.Contains(value, "://") && strings.ContainsAny(value, "@?") {
-			s.AddURL(name, value)
+			s.addURL(name, value)
 		}
 		if isCredentialName(name) && !isPath(value) {
 			s.Add(name, value)
@@ -69,8 +69,12 @@ func (s *Set) addSetting(name string, setting any) {
 			}
 		}
 	case string:
+		if strings.Contains(typed, "://") && !strings.ContainsAny(typed, " {") {
+			s.addURL(name, typed)
+			return
+		}
 		name = camelCase().ReplaceAllString(name, "${1}_$2")
-		if value := credentialIn(typed); !strings.ContainsAny(value, " ${") && (name != "key" && name != "token" || looksRandom(value)) {
+		if value := credentialIn(typed); !strings.ContainsAny(value, " {") && !strings.HasPrefix(value, "$") && (name != "key" && name != "token" || looksRandom(value)) {
 			s.AddEnvironment(map[string]string{name: value})
 		}
 	}
@@ -83,8 +87,14 @@ func isPath(value string) bool {
 	return (filepath.IsAbs(value) || strings.HasPrefix(value, "./")) && strings.ContainsAny(value, "._-")
 }
 
-// AddURL learns the password and the credential parameters of an address.
-func (s *Set) AddURL(name, address string) {
+// addURL learns the password and the credential parameters of an address.
+func (s *Set) addURL(name, address string) {
+	_, rest, _ := strings.Cut(address, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	// With its user and the @, even a short password matches nothing else.
+	if at := strings.LastIndex(authority, "@"); at > 0 && (strings.Contains(authority[:at], ":") || looksRandom(authority[:at])) {
+		s.Add(name+".login", authority[:at+1])
+	}
 	if parsed, err := url.Parse(address); err == nil {
 		password, _ := parsed.User.Password()
 		s.Add(name+".password", password)
@@ -136,7 +146,7 @@ var (
 		return regexp.MustCompile(`(?i)^(?:` + credentialFields + `|password|secret|appid|subscription-key|sig|signature|assertion|x-amz-(?:signature|credential|security-token))$`)
 	})
 	credentialMember = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)"(` + credentialFields + `|token|password)"\s*:\s*"([^"\\]*(?:\\/[^"\\]*)*)"`)
+		return regexp.MustCompile(`^(?i)"(` + credentialFields + `|token|password)":\s*("(?:[^"\\]|\\.)*")`)
 	})
 )
 
@@ -170,13 +180,18 @@ func (s *Set) Query(raw string) string {
 
 // AddMembers learns the credentials in JSON such as a token request or response, by the names of their keys.
 func (s *Set) AddMembers(body string) {
-	lower := strings.ToLower(body)
-	if !slices.ContainsFunc([]string{`token"`, `key"`, `secret"`, `password"`, `assertion"`}, func(end string) bool { return strings.Contains(lower, end) }) {
-		return
-	}
-	for _, match := range credentialMember().FindAllStringSubmatch(body, -1) {
-		if name, value := match[1], strings.ReplaceAll(match[2], `\/`, "/"); !strings.EqualFold(name, "token") || looksRandom(value) {
-			s.Add(name, value)
+	for before, rest, found := strings.Cut(body, `":`); found; before, rest, found = strings.Cut(rest, `":`) {
+		key := before[strings.LastIndexByte(before, '"')+1:]
+		// The pattern is slow, and every request comes this way.
+		if len(key) == len(before) || !slices.ContainsFunc(credentialEndings, func(end string) bool { return strings.EqualFold(key[max(len(key)-len(end), 0):], end) }) {
+			continue
+		}
+		if match := credentialMember().FindStringSubmatch(body[len(body)-len(rest)-len(key)-len(`"":`):]); match != nil {
+			if value := record.Value(match[2]).Text(); !strings.EqualFold(key, "token") || looksRandom(value) {
+				s.Add(key, value)
+			}
 		}
 	}
 }
+
+var credentialEndings = []string{"token", "key", "secret", "password", "assertion"}

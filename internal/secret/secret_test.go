@@ -46,6 +46,14 @@ func TestSecretsAreLearnedWhereverTheyAreWritten(t *testing.T) {
 	}
 }
 
+func TestEvenAShortPasswordLeavesAURL(t *testing.T) {
+	var s Set
+	s.AddSettings(`{"store":"postgres://admin:p$w@db/runs"}`)
+	if got := s.Scrub("postgres://admin:p$w@db/runs"); got != "postgres://[secret:store.login]db/runs" {
+		t.Error(got)
+	}
+}
+
 func TestOrdinaryValuesAreLeftAlone(t *testing.T) {
 	var s Set
 	s.Query("key=customer_name&token=next-page")
