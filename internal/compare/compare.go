@@ -213,9 +213,8 @@ func (r *Result) warn() {
 		}
 	}
 	for _, m := range r.Metrics {
-		if seen := m.LessSeen; seen != nil {
-			r.Warnf("%s fell, but less was seen (%d of %d items, down from %d of %d), so it is not counted as a gain",
-				m.Name, seen.B[0], seen.B[1], seen.A[0], seen.A[1])
+		if m.LessSeen != nil {
+			r.Warnings = append(r.Warnings, m.LessSeen.warning(m.Name))
 		}
 	}
 	if blind := r.Primary().Unmeasured; blind > 0 && r.Primary().Verdict != Unmeasured {

@@ -126,30 +126,6 @@ func (p *Pair) checks() [2][]metric.CheckTally {
 	return p.tallies
 }
 
-// Seen is how much of what there was to see a check saw, on each side.
-type Seen struct {
-	A [2]int `json:"a"` // seen, total
-	B [2]int `json:"b"`
-}
-
-// lessSeen is set when a check's count fell, but so did the share of items that it saw.
-func (p *Pair) lessSeen(m *Metric, rule Rule) *Seen {
-	if m.Check == "" || rule.Better != metric.Lower || m.Difference == nil || *m.Difference >= 0 {
-		return nil
-	}
-	var counts [2][2]int
-	for side, tallies := range p.checks() {
-		if i := slices.IndexFunc(tallies, func(t metric.CheckTally) bool { return t.Name == m.Check }); i >= 0 {
-			counts[side] = [2]int{tallies[i].Seen, tallies[i].Items}
-		}
-	}
-	a, b := counts[0], counts[1]
-	if b[0]*a[1] < a[0]*b[1] || a[0] > 0 && b[0] == 0 {
-		return &Seen{A: a, B: b}
-	}
-	return nil
-}
-
 // passK reports pass^k and pass@k at the largest k that both sides have, since more samples make "all pass" stricter.
 func (p *Pair) passK() []*Metric {
 	k := min(p.A.Repeats(), p.B.Repeats())

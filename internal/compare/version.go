@@ -194,12 +194,7 @@ func changedLeaves(path string, a, b spec.Node, visit func(path, detail string))
 	}
 	isMap := func(n spec.Node) bool { return n.Value.IsObject() || !n.Present() }
 	if !isMap(a) || !isMap(b) || path == "target.prompt" {
-		from, to := record.Clip(cmp.Or(a.Value.Text(), "unset"), 40), record.Clip(cmp.Or(b.Value.Text(), "unset"), 40)
-		if from == to {
-			visit(path, path)
-		} else {
-			visit(path, fmt.Sprintf("%s: %s → %s", path, from, to))
-		}
+		visit(path, path+": "+fromTo(cmp.Or(a.Value.Text(), "unset"), cmp.Or(b.Value.Text(), "unset")))
 		return
 	}
 	keys := map[string]bool{}
@@ -209,6 +204,19 @@ func changedLeaves(path string, a, b spec.Node, visit func(path, detail string))
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		changedLeaves(path+"."+key, a.Get(key), b.Get(key), visit)
 	}
+}
+
+// fromTo writes two values briefly, starting long ones at the word in which they part.
+func fromTo(a, b string) string {
+	const width = 32
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if start := strings.LastIndexAny(a[:shared], " \n/") + 1; start > 0 && max(len(a), len(b)) > width {
+		a, b = "…"+a[start:], "…"+b[start:]
+	}
+	return record.Clip(a, width) + " → " + record.Clip(b, width)
 }
 
 func (d *differences) compareGiven(cases []*record.Case, before, after map[string]Given) {

@@ -21,6 +21,7 @@ type Graded struct {
 	Rubric  string
 	Plan    []record.Planned
 	Changed []string // cases whose input has changed since the run, and which are therefore unmeasured
+	Earlier *Earlier // set by Regrade, when the rubric has changed
 	Summary func() *metric.Summary
 
 	store *store.Store

@@ -49,6 +49,11 @@ func (g *gating) livePass(ctx context.Context) error {
 	if len(chosen) == 0 {
 		return nil
 	}
+	for _, i := range chosen {
+		if doubt := g.cases[i].outcome.Doubt; doubt != nil && !doubt.NoCalls {
+			g.result.Doubted++
+		}
+	}
 	stored, err := g.Store()
 	if err != nil {
 		return err

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"holdfast/internal/compare"
 	"holdfast/internal/grade"
 	"holdfast/internal/judge"
+	"holdfast/internal/metric"
 	"holdfast/internal/record"
 	"holdfast/internal/run"
 	"holdfast/internal/store"
@@ -28,7 +30,21 @@ func (e *Engine) Regrade(ctx context.Context, stored *record.Run) (*Graded, erro
 	if err != nil {
 		return nil, err
 	}
-	return e.regrade(ctx, p, stored, true)
+	before, ungraded := e.Load(stored)
+	graded, err := e.regrade(ctx, p, stored, true)
+	if err != nil || ungraded != nil || before.Rubric == graded.Rubric {
+		return graded, err
+	}
+	graded.Earlier = &Earlier{Rubric: before.Rubric, Counts: before.Summary().Counts}
+	summary := graded.Summary()
+	summary.Warnings = append(summary.Warnings, compare.NewPair(metric.NewFrame(before.Set), metric.NewFrame(graded.Set)).LessSeenWarnings()...)
+	return graded, nil
+}
+
+// Earlier is how a run stood under the rubric that a regrade replaced.
+type Earlier struct {
+	Rubric string        `json:"rubric"`
+	Counts metric.Counts `json:"counts"`
 }
 
 func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again bool) (*Graded, error) {

@@ -97,8 +97,9 @@ type Result struct {
 	Base    string `json:"base,omitzero"`
 	Run     string `json:"run,omitzero"` // holds the live samples, for `accept`
 	Cases   int    `json:"cases"`
-	Samples int    `json:"samples"`      // replayed
-	Drawn   int    `json:"live_samples"` // drawn live
+	Samples int    `json:"samples"`          // replayed
+	Drawn   int    `json:"live_samples"`     // drawn live
+	Doubted int    `json:"doubted,omitzero"` // cases that needed the live pass, because replay could not vouch for them
 
 	Regressions []*Regression  `json:"regressions"`
 	Unmeasured  []*Doubt       `json:"unmeasured"`

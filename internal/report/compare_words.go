@@ -137,7 +137,11 @@ func CompareReasons(c *engine.Comparison) []string {
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	if m.BeatsSpread != nil && m.Direction != compare.Flat {
 		beats := map[bool]string{true: "beats", false: "does not beat"}[*m.BeatsSpread]
-		add("The move of %s %s the spread of identical runs, which is %s.", UnitOf(m).write(math.Abs(*m.Difference)), beats, UnitOf(m).write(*m.Spread))
+		end := "."
+		if *m.BeatsSpread == (m.Verdict == compare.WithinNoise) && !m.Strong {
+			end = ", but the test decides."
+		}
+		add("The move of %s %s the spread of identical runs, which is %s%s", UnitOf(m).write(math.Abs(*m.Difference)), beats, UnitOf(m).write(*m.Spread), end)
 	}
 	if m.P != nil && !m.Reachable {
 		add("%d against %s on %s cannot reach significance, whatever they show: that needs %d a side.",
@@ -157,7 +161,7 @@ func CompareReasons(c *engine.Comparison) []string {
 		add("No practical number of samples would settle so small a move.")
 	}
 	if s := c.Sampling; s != nil {
-		add("Drew %s more (cost %s), and looked %s, each at p ≤ %v.", record.Count(s.Drawn, "sample"), Cost(s.Cost), record.Count(s.Looks, "time"), c.Level)
+		add("Drew %s (cost %s), and looked %s, each at p ≤ %v.", record.Count(s.Drawn, "more sample"), Cost(s.Cost), record.Count(s.Looks, "time"), c.Level)
 		if s.Stopped != "" && c.Verdict.Status() != record.Fail && c.Verdict != compare.Improved {
 			add("Not settled: %s.", s.Stopped)
 		}

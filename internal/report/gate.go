@@ -104,7 +104,7 @@ func GateAdvice(result *gate.Result) string {
 			advice += ", or add `deterministic: true` to holdfast.yaml if they need no model"
 		}
 		return advice
-	case result.Run != "" && result.Ship:
+	case result.Run != "" && result.Ship && result.Doubted+len(result.Models) > 0:
 		return fmt.Sprintf("keep these recordings with `holdfast accept %s`", result.Run)
 	}
 	return ""

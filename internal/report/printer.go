@@ -18,7 +18,7 @@ import (
 type Printer struct {
 	out    *bufio.Writer
 	colour bool
-	Width  int // columns to fit tables and charts in
+	Width  int    // columns to fit tables and charts in
 	Dir    string // the -C that a suggested command needs, if any
 	blank  bool
 }

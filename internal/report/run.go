@@ -214,6 +214,9 @@ func (r Run) totals(p *Printer) {
 		}
 	}
 	p.Linef("  %s", strings.Join(parts, " · "))
+	if earlier := r.Earlier; earlier != nil {
+		p.Linef("  graded under rubric %s; %d passed under %s, which `show --rubric` still has", r.Rubric, earlier.Counts.Pass, earlier.Rubric)
+	}
 }
 
 // Text prints several runs side by side, and the cases on which they differ.

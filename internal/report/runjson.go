@@ -30,10 +30,11 @@ func (r Run) MarshalJSONTo(encoder *jsontext.Encoder) error {
 		Rubric   string `json:"rubric"`
 		Complete bool   `json:"complete"`
 		*metric.Summary
-		Warnings []string    `json:"warnings"`
-		Record   *record.Run `json:"record"`
-		Cases    runCases    `json:"cases"`
-	}{r.Run.ID, r.Rubric, r.Run.Complete, r.Summary(), r.Warnings(), r.Run, runCases{r.Graded}})
+		Warnings []string        `json:"warnings"`
+		Earlier  *engine.Earlier `json:"earlier,omitzero"`
+		Record   *record.Run     `json:"record"`
+		Cases    runCases        `json:"cases"`
+	}{r.Run.ID, r.Rubric, r.Run.Complete, r.Summary(), r.Warnings(), r.Earlier, r.Run, runCases{r.Graded}})
 }
 
 type runCases struct{ graded *engine.Graded }

@@ -40,7 +40,7 @@ func waveEntry(p *Printer, state *engine.WaveState) {
 	status := map[wave.Status]record.Status{wave.Kept: record.Pass, wave.Investigating: record.Unmeasured, wave.Dropped: record.Fail, wave.DroppedOnDesign: record.Fail}
 	line := func(title string, text any) { p.Linef("  %s %s", p.Dim(fmt.Sprintf("%-8s", title)), text) }
 	p.Gap()
-	p.Linef("%s  %s  %s", p.Bold(state.Name), p.As(status[state.Status], state.Status), p.Dim("planned "+When(state.Plan.Made)))
+	p.Linef("%s  %s  %s", p.Bold(state.Name), p.As(status[state.Status], state.Status), p.Dim(When(state.Plan.Made)))
 	line("change", state.Plan.Change)
 	line("success", WaveAim(&state.Plan))
 	if state.Edited {
@@ -104,7 +104,7 @@ func WaveAdvice(state *engine.WaveState) string {
 	case state.Result == nil:
 		return fmt.Sprintf("`holdfast run --samples %d` without the change and with it, then `%s`", state.Plan.Samples, decide)
 	case state.Result.Outcome == wave.Met:
-		return fmt.Sprintf("put the change in the defaults, `holdfast run`, then `%s kept --why …`", decide)
+		return fmt.Sprintf("make it the default, `holdfast run`, then `%s kept --why …`", decide)
 	case state.Result.Outcome == wave.Unmeasured:
 		return fmt.Sprintf("mend what was not measured, run both sides again, then `%s BEFORE AFTER`", decide)
 	}
