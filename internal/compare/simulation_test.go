@@ -26,14 +26,15 @@ func shareOf(trials int, happens func(*rand.Rand) bool) float64 {
 	return float64(count) / float64(trials)
 }
 
-func simulated(cases, samples int, lift float64, rule Rule, random *rand.Rand) *Metric {
+func simulated(samples int, lift float64, rule Rule, random *rand.Rand) *Metric {
+	const cases = 40
 	return passRate(drawnWords(noisyRates(cases, 0), samples, random), drawnWords(noisyRates(cases, lift), samples, random), rule)
 }
 
 func TestSimulatedFalseAlarms(t *testing.T) {
-	plain := shareOf(4000, func(random *rand.Rand) bool { return simulated(40, 3, 0, Rule{}, random).Verdict != WithinNoise })
+	plain := shareOf(4000, func(random *rand.Rand) bool { return simulated(3, 0, Rule{}, random).Verdict != WithinNoise })
 	planned := shareOf(4000, func(random *rand.Rand) bool {
-		return simulated(40, 3, 0, Rule{OneSided: true}, random).Verdict == Improved
+		return simulated(3, 0, Rule{OneSided: true}, random).Verdict == Improved
 	})
 	t.Logf("an unchanged system is called changed %.4f of the time, and improved under a plan %.4f", plain, planned)
 	if plain > stats.Alpha || planned > stats.Alpha {
@@ -45,7 +46,7 @@ func TestSimulatedPower(t *testing.T) {
 	for _, lift := range []float64{0.1, 0.2} {
 		last := 0.0
 		for _, samples := range []int{1, 3, 5, 10} {
-			found := shareOf(500, func(random *rand.Rand) bool { return simulated(40, samples, lift, Rule{}, random).Verdict == Improved })
+			found := shareOf(500, func(random *rand.Rand) bool { return simulated(samples, lift, Rule{}, random).Verdict == Improved })
 			if t.Logf("a gain of %v with %d samples is found %.3f of the time", lift, samples, found); found <= last {
 				t.Errorf("fewer samples found it %.3f of the time", last)
 			}
@@ -57,7 +58,7 @@ func TestSimulatedPower(t *testing.T) {
 func TestSimulatedCoverageOnTheseCases(t *testing.T) {
 	const lift = 0.15
 	covered := shareOf(2000, func(random *rand.Rand) bool {
-		return simulated(40, 3, lift, Rule{}, random).OnTheseCases.Contains(lift)
+		return simulated(3, lift, Rule{}, random).OnTheseCases.Contains(lift)
 	})
 	if t.Logf("the interval holds the true gain %.4f of the time", covered); covered < 0.94 {
 		t.Error("wanted 0.95")

@@ -79,6 +79,7 @@ func Load(dir, name string) (*Wave, error) {
 		return nil, err
 	}
 	w.Name = name // so that a renamed file breaks the seal, and is saved where it was found
+	w.Plan.Made = w.Plan.Made.UTC()
 	return w, nil
 }
 
