@@ -102,7 +102,7 @@ func Compare(a, b Side, primary string, rule Rule) (*Result, error) {
 	r.Buckets, r.Tags = pair.groups(first.Name, rule)
 	r.applyVeto(pair)
 	r.explain(pair)
-	r.warn()
+	r.warn(pair)
 	return r, nil
 }
 
@@ -200,7 +200,12 @@ func (p *Pair) settle(m *Metric) *Settle {
 	return settle
 }
 
-func (r *Result) warn() {
+func (r *Result) warn(pair *Pair) {
+	for _, warning := range slices.Concat(pair.B.CheckWarnings(), pair.A.CheckWarnings()) {
+		if !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
 	if r.Primary().Better == "" {
 		r.Warnf("the name %s does not say which way is better, so it cannot improve or regress: add --better higher or --better lower", r.Metric)
 	}

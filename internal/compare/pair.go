@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -77,10 +78,8 @@ func (p *Pair) Names() []string {
 // Test compares one metric. It fails when neither side has a metric of that name.
 func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
 	name = metric.Canonical(name)
-	if rule.Better == "" {
-		rule.Better = metric.Better(name)
-	}
 	own, pool := p.seriesNamed(name), p.poolWith(name)
+	rule.Better = cmp.Or(rule.Better, p.better(name))
 	var m *Metric
 	switch {
 	case own != nil && (pool == nil || pool.agreesWith(own)):
@@ -93,6 +92,13 @@ func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
 	m.LessSeen = p.lessSeen(m, rule)
 	m.decide(rule, 1)
 	return m, nil
+}
+
+func (p *Pair) better(name string) metric.Direction {
+	if s := p.seriesNamed(name); s != nil && s.Better != "" {
+		return s.Better
+	}
+	return metric.Better(name)
 }
 
 func (p *Pair) seriesNamed(name string) *series {

@@ -40,7 +40,7 @@ func (p *Pair) LessSeenWarnings() (warnings []string) {
 	for _, s := range p.allSeries() {
 		m := &Metric{Check: s.Check}
 		m.setValues(s.values())
-		if seen := p.lessSeen(m, Rule{Better: metric.Better(s.Name)}); seen != nil {
+		if seen := p.lessSeen(m, Rule{Better: p.better(s.Name)}); seen != nil {
 			warnings = append(warnings, seen.warning(s.Name))
 		}
 	}

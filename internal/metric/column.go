@@ -21,6 +21,8 @@ type Column struct {
 	Check string // empty for a metric of the whole sample
 	Cells []Cell // in case order
 
+	Better Direction // set for a check's own metric, whose direction may go by the check's kind
+
 	Share  bool // runs from 0 to 1, and an unmeasured sample earns 0
 	Summed bool // reported as a total over cases, not as a mean
 	Strict bool // unknown as a whole when any sample's value is
@@ -233,7 +235,8 @@ func (c *checkColumns) add(place, repeat int32, score *record.Score, mark *recor
 	for name, value := range mark.Metrics {
 		column := c.own[name]
 		if column == nil {
-			column = &Column{Name: mark.Name + "." + name, Check: mark.Name, Share: IsShare(name)}
+			column = &Column{Name: mark.Name + "." + name, Check: mark.Name, Better: betterOwn(mark.Kind, name), Summed: mark.Kind == defectsKind}
+			column.Share = IsShare(name) && mark.Kind != defectsKind && mark.Kind != diagnoseKind
 			c.own[name] = column
 		}
 		column.Share = column.Share && value >= 0 && value <= 1
@@ -251,7 +254,11 @@ func (c *checkColumns) list() []*Column {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.own)) {
 		column := c.own[name]
-		column.Cells = withBlind(column.Cells, blind)
+		if column.Summed { // every sample has a count, unless it could not be taken
+			column.Cells = withBlind(column.Cells, unknownAt(c.findings.Cells))
+		} else {
+			column.Cells = withBlind(column.Cells, blind)
+		}
 		switch name {
 		case PassRate:
 			columns[0] = column
@@ -262,6 +269,14 @@ func (c *checkColumns) list() []*Column {
 		}
 	}
 	return columns
+}
+
+func unknownAt(cells []Cell) []Cell {
+	cells = slices.Clone(cells)
+	for i := range cells {
+		cells[i].Value = math.NaN()
+	}
+	return cells
 }
 
 // withBlind adds the samples of which the check saw nothing, so that they do not leave its own metrics unnoticed.

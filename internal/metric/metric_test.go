@@ -58,6 +58,20 @@ func TestASkippedCheckIsNotCounted(t *testing.T) {
 	}
 }
 
+func TestDefectsAreCountedWhateverTheirNames(t *testing.T) {
+	found := func(counts map[string]float64) record.CheckMark {
+		return record.CheckMark{Name: "review", Kind: "defects", Status: record.Fail, Seen: 1, Metrics: counts}
+	}
+	frame := NewFrame(Set{Cases: casesNamed("a", "b", "c"), Scores: []record.Score{
+		scoreOf("a", 0, record.Fail, found(map[string]float64{"poor-recall": 1})), scoreOf("b", 0, record.Fail, found(map[string]float64{"poor-recall": 1})),
+		scoreOf("c", 0, record.Fail, found(nil)),
+	}})
+	columns := frame.Columns()
+	if own := columns[len(columns)-1]; own.Value() != 2 || own.Better != Lower || own.Unmeasured() != 1 {
+		t.Errorf("%s is %v with %d unmeasured, and %s is better", own.Name, own.Value(), own.Unmeasured(), own.Better)
+	}
+}
+
 func TestOneUnpricedCallMakesTheCostUnknown(t *testing.T) {
 	priced, free, unpriced := scoreOf("a", 0, record.Pass), scoreOf("b", 0, record.Pass), scoreOf("c", 0, record.Pass)
 	priced.Cost, priced.Models, unpriced.Models = new(0.5), []string{"known"}, []string{"unknown"}
@@ -96,6 +110,7 @@ func TestNamesSayWhichWayIsBetter(t *testing.T) {
 	for name, want := range map[string]Direction{
 		PassRate: Higher, Level: Higher, "routing.f1_macro": Higher, "retrieval.recall@5": Higher, CostPerCase: Lower, Latency: Lower,
 		"figures.findings": Lower, "accuracy.findings": Lower, "cost.pass_rate": Higher, "length.words": "",
+		"defects.poor-recall": Lower, "defects.pass_rate": Higher, "diagnose.ungrounded": Lower, "diagnose.correct": Higher,
 	} {
 		if got := Better(name); got != want {
 			t.Errorf("%s: %q, want %q", name, got, want)

@@ -59,8 +59,32 @@ func hasWord(name string, choices []string) bool {
 // IsShare tells from a metric's name whether it runs from 0 to 1, with 1 the best.
 func IsShare(name string) bool { return hasWord(name, shareWords) }
 
-// Better tells from a metric's name which way is better.
+// Kinds of check whose own metrics are named by the user, so that the words in them say nothing.
+const (
+	defectsKind  = "defects"  // counts of findings, by defect and by severity
+	diagnoseKind = "diagnose" // the share of samples that ended at each leaf
+)
+
+// Better tells from a metric's name which way is better. It takes a check to have the default name, which is its kind.
 func Better(name string) Direction {
+	if check, own, found := strings.Cut(name, "."); found {
+		return betterOwn(check, own)
+	}
+	return betterByWords(name)
+}
+
+// betterOwn is the direction of one of a check's metrics.
+func betterOwn(kind, name string) Direction {
+	switch {
+	case name == PassRate, kind == diagnoseKind && strings.HasPrefix(name, "correct"):
+		return Higher
+	case kind == defectsKind || kind == diagnoseKind:
+		return Lower
+	}
+	return betterByWords(name)
+}
+
+func betterByWords(name string) Direction {
 	switch {
 	case IsShare(name):
 		return Higher

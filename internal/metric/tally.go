@@ -127,6 +127,13 @@ func (f *Frame) CheckTallies() []CheckTally {
 	return s.Checks
 }
 
+// CheckWarnings lists what the checks warn of, such as a judge that was never measured.
+func (f *Frame) CheckWarnings() []string {
+	var s Summary
+	s.tallyChecks(f)
+	return s.Warnings
+}
+
 // maxWarnings bounds the list when a check words its warning differently for every sample.
 const maxWarnings = 20
 
