@@ -46,7 +46,7 @@ type Intake struct {
 
 // Feed adds production items to the store. It is safe for concurrent use.
 type Feed struct {
-	items   *store.Production
+	store   *store.Store
 	scrub   func(string) string
 	mapping production.Mapping
 	options IntakeOptions
@@ -71,7 +71,7 @@ func (e *Engine) Feed(options IntakeOptions) (*Feed, error) {
 	given, saved := &f.options.Table, p.Suite.TableOptions()
 	given.Encoding, given.Separator = cmp.Or(given.Encoding, saved.Encoding), cmp.Or(given.Separator, saved.Separator)
 	given.Decimal, given.Dates = cmp.Or(given.Decimal, saved.Decimal), cmp.Or(given.Dates, saved.Dates)
-	f.items, err = e.items()
+	f.store, err = e.Store()
 	return f, err
 }
 
@@ -141,7 +141,7 @@ type taking struct {
 // take reads on one goroutine and stores on another.
 func (f *Feed) take(ctx context.Context, reports iter.Seq2[production.Report, error]) (*Intake, error) {
 	t, batches := &taking{skipBad: f.options.SkipBad}, make(chan itemBatch)
-	err := f.items.Take(func(in *store.Intake) error {
+	err := f.store.TakeItems(func(in *store.Intake) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
 			defer close(batches)

@@ -28,15 +28,6 @@ func init() {
 // ErrNoItems means that no export has been added here.
 var ErrNoItems = errors.New("there are no production items yet: add an export with `holdfast production add FILE`")
 
-// items returns the production items. The store belongs to this folder, so they need no suite's name, which may change.
-func (e *Engine) items() (*store.Production, error) {
-	stored, err := e.Store()
-	if err != nil {
-		return nil, err
-	}
-	return stored.Production(""), nil
-}
-
 // prepared reads holdfast.yaml without its target or cases. History comes before a suite, so the file need not exist.
 func (e *Engine) prepared() (*Project, error) {
 	loaded, err := e.Suite()
@@ -69,17 +60,17 @@ func (e *Engine) Trend() (*production.Trend, error) {
 	if !e.HasStore() {
 		return production.Summarize(h), nil
 	}
-	items, err := e.items()
+	stored, err := e.Store()
 	if err != nil {
 		return nil, err
 	}
-	if h.Counts, err = items.Counts(); err != nil {
+	if h.Counts, err = stored.ItemCounts(); err != nil {
 		return nil, err
 	}
-	if h.Grades, err = items.Grades(""); err != nil {
+	if h.Grades, err = stored.ItemGrades(""); err != nil {
 		return nil, err
 	}
-	if h.Releases, h.Gates, err = e.releasesAndGates(); err != nil {
+	if h.Releases, h.Gates, err = e.releasesAndGates(stored); err != nil {
 		return nil, err
 	}
 	classify := sync.OnceValues(e.routeClasses)
@@ -112,11 +103,7 @@ func (e *Engine) routeClasses() (func(route string) string, error) {
 	}, err
 }
 
-func (e *Engine) releasesAndGates() (releases []production.Release, gates []production.Gate, err error) {
-	stored, err := e.Store()
-	if err != nil {
-		return nil, nil, err
-	}
+func (e *Engine) releasesAndGates(stored *store.Store) (releases []production.Release, gates []production.Gate, err error) {
 	accepts, err := stored.Events(store.Accepted)
 	if err != nil {
 		return nil, nil, err
@@ -159,15 +146,15 @@ func (e *Engine) GradeProduction(ctx context.Context, options SampleOptions) (*p
 	if err != nil {
 		return nil, err
 	}
-	items, err := e.items()
+	stored, err := e.Store()
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := items.Grades(grader.Rubric.Version)
+	earlier, err := stored.ItemGrades(grader.Rubric.Version)
 	if err != nil {
 		return nil, err
 	}
-	sample, err := production.Sample(items.Items(), earlier, options.Items, options.Since)
+	sample, err := production.Sample(stored.Items(), earlier, options.Items, options.Since)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +164,7 @@ func (e *Engine) GradeProduction(ctx context.Context, options SampleOptions) (*p
 	budget := run.NewBudget(options.MaxCost)
 	e.Progress.Start("Grading", len(sample))
 	err = run.Each(ctx, p.Suite.Concurrency, slices.Values(sample), func(ctx context.Context, id string) error {
-		item, err := items.Item(id)
+		item, err := stored.Item(id)
 		if item == nil || !budget.Admit() {
 			return err
 		}
@@ -195,7 +182,7 @@ func (e *Engine) GradeProduction(ctx context.Context, options SampleOptions) (*p
 	e.Progress.Stop()
 	// Saving an earlier grade again makes this the rubric that the weekly report shows.
 	grades := slices.Concat(earlier[:min(1, len(earlier))], result.Finish(len(sample), budget.Stopped()))
-	return result, errors.Join(err, items.SaveGrades(result.Rubric, grades))
+	return result, errors.Join(err, stored.SaveItemGrades(result.Rubric, grades))
 }
 
 // referenceFree builds the suite's checks that need nothing but a production item, and notes the others in result.

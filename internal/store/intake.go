@@ -12,7 +12,6 @@ import (
 type Intake struct {
 	New, Updated, Unchanged int // reports
 
-	suite    string
 	tx       *sql.Tx
 	prepared map[string]*sql.Stmt
 	counts   map[record.ItemKind]int // what to add to the stored ones
@@ -20,11 +19,11 @@ type Intake struct {
 	lastWasNew bool
 }
 
-// Take lets feed add items. They are all stored when it returns nil, and otherwise none is.
-func (p *Production) Take(feed func(*Intake) error) error {
-	return p.store.write(func(tx *sql.Tx) error {
-		in := &Intake{suite: p.suite, tx: tx, prepared: map[string]*sql.Stmt{}, counts: map[record.ItemKind]int{}}
-		err := in.exec(`INSERT INTO item_feeds (suite, added) VALUES ($1, $2) ON CONFLICT (suite) DO UPDATE SET added = excluded.added`, time.Now().UnixNano())
+// TakeItems lets feed add items. They are all stored when it returns nil, and otherwise none is.
+func (s *Store) TakeItems(feed func(*Intake) error) error {
+	return s.write(func(tx *sql.Tx) error {
+		in := &Intake{tx: tx, prepared: map[string]*sql.Stmt{}, counts: map[record.ItemKind]int{}}
+		err := in.exec(`UPDATE item_intake SET latest = $1`, time.Now().UnixNano())
 		if err != nil {
 			return err
 		}
@@ -84,7 +83,7 @@ func (in *Intake) add(id string, reports []*record.Item) (used bool, err error) 
 			return false, err
 		}
 	}
-	return in.save(`UPDATE items SET happened = $3, outcome = $4, doc = $5 WHERE suite = $1 AND id = $2`, now)
+	return in.save(`UPDATE items SET happened = $2, outcome = $3, doc = $4 WHERE id = $1`, now)
 }
 
 func (in *Intake) insert(reports []*record.Item) (inserted bool, err error) {
@@ -92,7 +91,7 @@ func (in *Intake) insert(reports []*record.Item) (inserted bool, err error) {
 	if item == nil {
 		return false, nil
 	}
-	inserted, err = in.save(`INSERT INTO items (suite, id, happened, outcome, doc) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, item)
+	inserted, err = in.save(`INSERT INTO items (id, happened, outcome, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, item)
 	if inserted {
 		in.New, in.Updated, in.Unchanged = in.New+1, in.Updated+changes, in.Unchanged+len(reports)-1-changes
 	}
@@ -108,7 +107,7 @@ func (in *Intake) save(query string, item *record.Item) (saved bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	result, err := statement.Exec(in.suite, item.ID, item.Time.UnixMicro(), string(item.Outcome), text)
+	result, err := statement.Exec(item.ID, item.Time.UnixMicro(), string(item.Outcome), text)
 	if err != nil {
 		return false, err
 	}
@@ -118,7 +117,7 @@ func (in *Intake) save(query string, item *record.Item) (saved bool, err error) 
 }
 
 func (in *Intake) dropGrades(id string) error {
-	return in.exec(`DELETE FROM item_grades WHERE suite = $1 AND item_id = $2`, id)
+	return in.exec(`DELETE FROM item_grades WHERE item_id = $1`, id)
 }
 
 // Remove deletes an item and returns it, or nil when there was none.
@@ -131,7 +130,7 @@ func (in *Intake) Remove(id string) (*record.Item, error) {
 	if err := in.dropGrades(id); err != nil {
 		return nil, err
 	}
-	return item, in.exec(`DELETE FROM items WHERE suite = $1 AND id = $2`, id)
+	return item, in.exec(`DELETE FROM items WHERE id = $1`, id)
 }
 
 func (in *Intake) read(id string) (*record.Item, error) {
@@ -139,13 +138,13 @@ func (in *Intake) read(id string) (*record.Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	return scanItem(statement.QueryRow(in.suite, id))
+	return scanItem(statement.QueryRow(id))
 }
 
 func (in *Intake) saveCounts() error {
 	for kind, items := range in.counts {
-		err := in.exec(`INSERT INTO item_counts (suite, week, outcome, route, items) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (suite, week, outcome, route) DO UPDATE SET items = item_counts.items + excluded.items`,
+		err := in.exec(`INSERT INTO item_counts (week, outcome, route, items) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (week, outcome, route) DO UPDATE SET items = item_counts.items + excluded.items`,
 			int(kind.Week), string(kind.Outcome), kind.Route, items)
 		if err != nil {
 			return err
@@ -154,11 +153,10 @@ func (in *Intake) saveCounts() error {
 	return nil
 }
 
-// exec runs a statement whose first parameter is the suite.
 func (in *Intake) exec(query string, args ...any) error {
 	statement, err := in.prepare(query)
 	if err == nil {
-		_, err = statement.Exec(append([]any{in.suite}, args...)...)
+		_, err = statement.Exec(args...)
 	}
 	return err
 }
