@@ -1,0 +1,76 @@
+package personal
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"holdfast/internal/record"
+)
+
+func TestPersonalDataIsReplaced(t *testing.T) {
+	for kind, written := range map[string]string{
+		"email": "jo@mail.test|Jo.O'Neill+shop@sub.mail.test|josé@münchen.test|jo%40mail.test",
+		"card":  "4111 1111 1111 1111|4111-1111-1111-1111|4111111111111111|378282246310005|3782 822463 10005|1234 5678 9012 3456|5555.5555.5555.4444",
+		"phone": "+44 7700 900123|+44 (0)20 7946 0958|+1 (415) 555-0132|+14155550132|+33 1 99 00 12 34|(+49) 30 23125 123|(415) 555-0132|415-555-0132|" +
+			"415.555.0132|1-800-555-0132|4155550132|555-0132|07700 900123|07700900123|020 7946 0958|(020) 7946 0958|01 99 00 12 34|030/23125123|0044 7700 900123|+1-555-0132",
+	} {
+		for value := range strings.SplitSeq(written, "|") {
+			for _, around := range []string{"%s", "It is %s.", "Order 12: %s, thanks", "(%s)", "a\n%s\nb", "联系%s谢谢"} {
+				if kind == "email" && strings.HasPrefix(around, "联") {
+					continue
+				}
+				got, want := new(Redactor).Text(fmt.Sprintf(around, value)), fmt.Sprintf(around, "["+kind+"-1]")
+				if got != want {
+					t.Errorf("%s: got %q, want %q", value, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestOtherNumbersStay(t *testing.T) {
+	for text := range strings.SplitSeq("2026-03-04 10:30|03.04.2026 10:30|03-04-2026 1030|2026-03-04T10:30:00+01:00|$4155550132|£1,234,567.89|1 234 567|+1234567.89|"+
+		"order 4155550132|Invoice no. 0123456789|ORD-415-555-0132|550e8400-e29b-41d4-a716-446655440000|1773140000|1773140000000|192.168.100.200|"+
+		"0.0123456789|2023 2024 2025 2026|100-2000|call on 2026-03-04|3.14159265358979|@handle|a@b|0000012345", "|") {
+		if got := new(Redactor).Text(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+func TestJSONKeepsItsShapeAndEachValueItsName(t *testing.T) {
+	const given = `{"phone":23125123,"order_id":4155550132,"pay":4111111111111111,"a@x.test":["A@x.test","b@x.test\nbye"],"inner":"{\"mobile\": 7700900123}","n":1.50}`
+	const want = `{"phone":"[phone-1]","order_id":4155550132,"pay":"[card-1]","[email-1]":["[email-1]","[email-2]\nbye"],"inner":"{\"mobile\":\"[phone-2]\"}","n":1.50}`
+	if got := new(Redactor).Value(given); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestNeighbouringNumbersHideNothing(t *testing.T) {
+	values := []string{"4111 1111 1111 1111", "415-555-0132", "+44 7700 900123", "jo@mail.test"}
+	rapid.Check(t, func(t *rapid.T) {
+		parts := rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(values), rapid.StringMatching(`[1-9][0-9]{0,2}|12/26|and`)), 1, 6).Draw(t, "parts")
+		got := new(Redactor).Text(strings.Join(parts, rapid.SampledFrom([]string{" ", ", ", "; ", "\t"}).Draw(t, "between")))
+		for _, value := range values {
+			if strings.Contains(got, value) {
+				t.Fatalf("got %q", got)
+			}
+		}
+	})
+}
+
+func FuzzValue(f *testing.F) {
+	f.Add(`{"tel":"+44 7700 900123","to":["jo@mail.test",4111111111111111]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		value, err := record.ParseValue([]byte(text))
+		if err != nil {
+			value = record.String(text)
+		}
+		if _, err := record.ParseValue([]byte(new(Redactor).Value(value))); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
