@@ -2,6 +2,8 @@ package suite
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -12,12 +14,19 @@ import (
 	"holdfast/internal/table"
 )
 
-// ErrNoCases is returned, wrapped, by Cases when the suite names no case.
-var ErrNoCases = errors.New("the suite has no cases")
+// Unwritten stands where a person has yet to write a case's expectation.
+const Unwritten = "TODO"
+
+// IsDraft reports whether a case in use still waits for its expectation.
+func IsDraft(c *record.Case) bool {
+	word, _, _ := strings.Cut(c.Expectation, ":")
+	return strings.EqualFold(word, Unwritten) && c.Retired == ""
+}
 
 // batch is the cases of one file, or one case written in holdfast.yaml.
 type batch struct {
 	path   string
+	absent bool // its path names nothing
 	found  bool // by way of a folder or glob, so it may turn out to be another case's attachment
 	cases  []*record.Case
 	faults faults
@@ -26,9 +35,37 @@ type batch struct {
 
 // Cases reads every case, retired ones included, in the order written. The files that they name are put in blobs.
 func (s *Suite) Cases(blobs record.Blobs, targetColumns []string) ([]*record.Case, error) {
+	cases, err := gather(s.readBatches(blobs, targetColumns))
+	if err != nil {
+		return nil, err
+	}
+	if len(cases) == 0 {
+		return nil, s.Root.Get("cases").Errorf("the suite has no cases: add one, or point `cases:` at files of them")
+	}
+	return cases, refuseDrafts(cases)
+}
+
+// Written is Cases for a suite that is still being put together: it may have drafts, missing files or no case at all.
+func (s *Suite) Written(blobs record.Blobs, targetColumns []string) ([]*record.Case, error) {
+	return gather(slices.DeleteFunc(s.readBatches(blobs, targetColumns), func(b *batch) bool { return b.absent }))
+}
+
+func refuseDrafts(cases []*record.Case) error {
+	first := slices.IndexFunc(cases, IsDraft)
+	if first < 0 {
+		return nil
+	}
+	origin, others := cases[first].Origin, ""
+	origin.Pointer += "/expectation"
+	if drafts := len(slices.DeleteFunc(slices.Clone(cases), func(c *record.Case) bool { return !IsDraft(c) })); drafts > 1 {
+		others = fmt.Sprintf(" (`holdfast cases lint` lists all %d)", drafts)
+	}
+	return spec.Errorf(origin, "case %q cannot run until its expectation is written: replace %s with one sentence on what must hold%s", cases[first].ID, Unwritten, others)
+}
+
+func gather(batches []*batch) ([]*record.Case, error) {
 	var found faults
 	var cases []*record.Case
-	batches := s.readBatches(blobs, targetColumns)
 	attachments := map[string]bool{}
 	for _, b := range batches {
 		for _, path := range b.used {
@@ -45,17 +82,8 @@ func (s *Suite) Cases(blobs record.Blobs, targetColumns []string) ([]*record.Cas
 	if len(found) > 0 {
 		return nil, found.err()
 	}
-	if len(cases) == 0 {
-		return nil, &noCases{s.Root.Get("cases").Errorf("%v: add one, or point `cases:` at files of them", ErrNoCases)}
-	}
 	return cases, nil
 }
-
-type noCases struct{ placed error }
-
-func (e *noCases) Error() string        { return e.placed.Error() }
-func (e *noCases) Unwrap() error        { return e.placed }
-func (e *noCases) Is(target error) bool { return target == ErrNoCases }
 
 func (s *Suite) readBatches(blobs record.Blobs, targetColumns []string) []*batch {
 	var batches []*batch
@@ -72,7 +100,7 @@ func (s *Suite) readBatches(blobs record.Blobs, targetColumns []string) []*batch
 		written, sheet := table.SplitSheet(item.Value.Text())
 		paths, literal, err := expand(s.Dir, written)
 		if err != nil {
-			batches = append(batches, &batch{faults: faults{item.Errorf("%v", err)}})
+			batches = append(batches, &batch{absent: errors.Is(err, fs.ErrNotExist), faults: faults{item.Errorf("%v", err)}})
 		}
 		for _, path := range paths {
 			if key := path + "#" + sheet; !seen[key] && (literal || s.mayHoldCases(path)) {

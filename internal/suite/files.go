@@ -38,7 +38,7 @@ func expand(dir, written string) (paths []string, literal bool, err error) {
 	case err == nil:
 		paths, err = glob(full, "**")
 		return paths, false, err
-	case !strings.ContainsAny(written, "*?[{"):
+	case !isGlob(written):
 		return nil, false, missing(dir, written, err)
 	}
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(written))
@@ -47,6 +47,8 @@ func expand(dir, written string) (paths []string, literal bool, err error) {
 	}
 	return paths, false, err
 }
+
+func isGlob(written string) bool { return strings.ContainsAny(written, "*?[{") }
 
 func missing(dir, written string, err error) error {
 	if !errors.Is(err, fs.ErrNotExist) {

@@ -84,7 +84,7 @@ func override(root record.Value, keys []string, dotted string, value record.Valu
 		}
 		path = slices.Insert(path, 0, "target")
 	}
-	return mergeAt(root, path, value)
+	return changeAt(root, path, func(base record.Value) record.Value { return merge(base, value) })
 }
 
 // misspelling returns the key that a word is one slip away from, if any.
@@ -101,13 +101,13 @@ func sameLetters(a, b string) bool {
 	return slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
-func mergeAt(base record.Value, path []string, value record.Value) (record.Value, error) {
+func changeAt(base record.Value, path []string, change func(record.Value) record.Value) (record.Value, error) {
 	if len(path) == 0 {
-		return merge(base, value), nil
+		return change(base), nil
 	}
 	node := spec.Node{Value: base}
 	if !base.IsList() {
-		inner, err := mergeAt(node.Get(path[0]).Value, path[1:], value)
+		inner, err := changeAt(node.Get(path[0]).Value, path[1:], change)
 		return withMember(node, path[0], inner), err
 	}
 	var items []record.Value
@@ -118,7 +118,7 @@ func mergeAt(base record.Value, path []string, value record.Value) (record.Value
 	if err != nil || index < 0 || index >= len(items) {
 		return base, fmt.Errorf("%q is not a position in a list of %s, counted from 0", path[0], record.Count(len(items), "item"))
 	}
-	items[index], err = mergeAt(items[index], path[1:], value)
+	items[index], err = changeAt(items[index], path[1:], change)
 	return record.ValueOf(items), err
 }
 

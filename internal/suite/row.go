@@ -94,6 +94,10 @@ func timeCell(row table.Row, column, layout string) (string, error) {
 // cellValue reads the text of a cell whose key takes a list or a mapping.
 func cellValue(cell spec.Member) (record.Value, error) {
 	switch cell.Key {
+	case "expected", "expectation", "revised", "retired":
+		if strings.HasPrefix(string(cell.Value), `"'`) {
+			return record.String(table.Unguard(cell.Value.Text())), nil
+		}
 	case "evidence", "meta", "user":
 		return table.Structured(cell.Value), nil
 	case "tags", "relevant", "files":

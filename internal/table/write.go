@@ -28,9 +28,7 @@ func Write(w io.Writer, name string, rows iter.Seq[[]string]) error {
 	for row := range rows {
 		guarded := make([]string, len(row))
 		for i, cell := range row {
-			if guarded[i] = cell; startsFormula(strings.TrimLeft(cell, "'")) {
-				guarded[i] = "'" + cell
-			}
+			guarded[i] = guard(cell)
 		}
 		if err := writer.Write(guarded); err != nil {
 			return err
@@ -38,6 +36,13 @@ func Write(w io.Writer, name string, rows iter.Seq[[]string]) error {
 	}
 	writer.Flush()
 	return writer.Error()
+}
+
+func guard(cell string) string {
+	if startsFormula(strings.TrimLeft(cell, "'")) {
+		return "'" + cell
+	}
+	return cell
 }
 
 func startsFormula(cell string) bool {
