@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"holdfast/internal/record"
 	"holdfast/internal/retrieval"
@@ -26,7 +27,7 @@ type acronymsOptions struct {
 }
 
 type acronymsCheck struct {
-	allowed []string
+	allowed []func() string // as gists
 	corpus  *retrieval.Corpus
 	env     *Env
 }
@@ -38,7 +39,7 @@ func newAcronyms(value spec.Node, env *Env) (_ Checker, err error) {
 	}
 	c := &acronymsCheck{env: env}
 	for _, phrase := range options.Allow {
-		c.allowed = append(c.allowed, retrieval.Gist(phrase))
+		c.allowed = append(c.allowed, sync.OnceValue(func() string { return retrieval.Gist(phrase) }))
 	}
 	c.corpus, err = corpusOf(env, spec.Node{})
 	return c, err
@@ -59,13 +60,13 @@ func (c *acronymsCheck) Check(_ context.Context, s *Subject) record.Verdict {
 	}
 	offered, gists := offeredItems(c.env, c.corpus, s), slices.Clone(c.allowed)
 	for _, item := range offered {
-		gists = append(gists, retrieval.Gist(item.Text), retrieval.Gist(strings.Join(item.Names, "\n")))
+		gists = append(gists, sync.OnceValue(func() string { return retrieval.Gist(strings.Join(item.Names, "\n") + "\n" + item.Text) }))
 	}
 	unread := slices.IndexFunc(offered, func(item retrieval.Item) bool { return item.Text == "" })
 	for _, expansion := range expansions {
 		phrase := retrieval.Gist(expansion.Phrase)
 		switch {
-		case slices.ContainsFunc(gists, func(gist string) bool { return strings.Contains(gist, phrase) }):
+		case slices.ContainsFunc(gists, func(gist func() string) bool { return strings.Contains(gist(), phrase) }):
 		case unread >= 0:
 			verdict.Seen, verdict.Reason = verdict.Seen-1, hidden(offered[unread])
 		default:

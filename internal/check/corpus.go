@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -124,13 +125,13 @@ func namesIn(node spec.Node) (names []string) {
 func offeredItems(env *Env, corpus *retrieval.Corpus, s *Subject) []retrieval.Item {
 	items := make([]retrieval.Item, len(s.Evidence()))
 	for i, given := range s.Evidence() {
-		item, _ := corpus.Get(given.ID)
+		item, listed := corpus.Get(given.ID)
 		item.ID, item.Kind = given.ID, cmp.Or(given.Kind, item.Kind)
 		if given.File != nil {
 			if read := sourcesOf(env, s)[i]; read.Err == nil {
 				item.Text = read.Document.Text
 			}
-		} else if given.Text != "" && (given.Text != given.ID || item.Text == "") {
+		} else if given.Text != "" && (given.Text != given.ID || !listed) {
 			item.Text = given.Text
 		}
 		items[i] = item
@@ -139,9 +140,11 @@ func offeredItems(env *Env, corpus *retrieval.Corpus, s *Subject) []retrieval.It
 }
 
 // usedItems tells which items the delivered answer drew on.
-func usedItems(env *Env, s *Subject, offered []retrieval.Item) ([]bool, error) {
-	answer, err := answerText(env, s)
-	return retrieval.Used(readable(s.Case.Input), answer, offered), err
+func usedItems(env *Env, corpus *retrieval.Corpus, s *Subject) ([]bool, error) {
+	return Memo(s, fmt.Sprintf("used %p %s", corpus, s.at), func() ([]bool, error) {
+		answer, err := answerText(env, s)
+		return retrieval.Used(readable(s.Case.Input), answer, offeredItems(env, corpus, s)), err
+	})
 }
 
 // answerText is the delivered file's text, or else the value's.

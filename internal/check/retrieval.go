@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"holdfast/internal/record"
 	"holdfast/internal/retrieval"
@@ -157,6 +156,8 @@ func (c *retrievalCheck) Check(_ context.Context, s *Subject) record.Verdict {
 			verdict.Reason += " (" + record.Clip(blame.String(), shownLength) + ")"
 		} else if verdict.Status == record.Fail {
 			blame.Layer = retrieval.RankedLow // it is there, but the ranking as a whole fell short
+		} else if blame.Layer != retrieval.Answer {
+			verdict.Reason = record.Clip(blame.String(), shownLength)
 		}
 		verdict.Facts = record.ValueOf(blame)
 	}
@@ -216,18 +217,15 @@ func (c *retrievalCheck) decide(ranks map[string]int, metrics map[string]float64
 }
 
 func (c *retrievalCheck) pathOf(s *Subject, offered []retrieval.Item, ranking []string) retrieval.Path {
-	used := sync.OnceValue(func() []bool {
-		used, _ := usedItems(c.env, s, offered) // a file that cannot be read used nothing
-		return used
-	})
 	return retrieval.Path{
 		Corpus: c.corpus, Ranking: ranking,
 		Cutoff: func(id string) int {
 			return cmp.Or(c.top[offered[slices.Index(ranking, id)].Kind], c.top[retrieval.AnyKind], slices.Max(c.K))
 		},
 		Used: func(id string) bool {
+			used, _ := usedItems(c.env, c.corpus, s) // a file that cannot be read used nothing
 			for i := range ranking {
-				if ranking[i] == id && used()[i] {
+				if ranking[i] == id && used[i] {
 					return true
 				}
 			}

@@ -53,7 +53,7 @@ func (c *usesCheck) Check(_ context.Context, s *Subject) record.Verdict {
 		return undecided(noEvidence)
 	}
 	offered := offeredItems(c.env, c.corpus, s)
-	used, err := usedItems(c.env, s, offered)
+	used, err := usedItems(c.env, c.corpus, s)
 	if err != nil {
 		return undecided("%v", err)
 	}

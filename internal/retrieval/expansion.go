@@ -19,6 +19,7 @@ type Expansion struct {
 const (
 	longestAcronym = 10
 	phraseReach    = 160 // bytes
+	jointReach     = 24
 )
 
 // What may stand between an acronym and its phrase. After `declares`, any phrase is an expansion; after the others,
@@ -71,11 +72,12 @@ const phraseEnds = ".;:!?()[]\n|"
 
 func phraseBefore(text string, end int, letters string) (document.Span, bool) {
 	start := max(0, end-phraseReach)
-	joint := joints().precedes.FindStringIndex(text[start:end])
+	near := max(start, end-jointReach)
+	joint := joints().precedes.FindStringIndex(text[near:end])
 	if joint == nil {
 		return document.Span{}, false
 	}
-	end = start + joint[0]
+	end = near + joint[0]
 	start += strings.LastIndexAny(text[start:end], phraseEnds) + 1
 	words := wordsOf(text[start:end])
 	for first := range slices.Backward(words) {

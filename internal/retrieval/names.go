@@ -15,7 +15,9 @@ type word struct {
 }
 
 // wordsOf keeps the signs of C++ and C#, and drops a possessive.
-func wordsOf(text string) (words []word) {
+func wordsOf(text string) []word {
+	const usualWord = 6 // bytes
+	words := make([]word, 0, len(text)/usualWord+1)
 	for span := range document.Words(text) {
 		if rest := text[span.End:]; strings.HasPrefix(rest, "++") {
 			span.End += 2

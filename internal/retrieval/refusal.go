@@ -52,13 +52,23 @@ var emptyOffer = sync.OnceValue(func() *regexp.Regexp {
 // openingSentences is how far into an answer a refusal can start. Later than that, it is a caveat to an answer.
 const openingSentences = 2
 
+// opening counts each line of a list as a sentence.
+func opening(answer string) string {
+	start, sentences := 0, 0
+	for line := range strings.Lines(answer) {
+		for _, span := range document.Sentences(line) {
+			if sentences++; sentences == openingSentences {
+				return answer[:start+span.End]
+			}
+		}
+		start += len(line)
+	}
+	return answer
+}
+
 // Refusal finds the words with which an English answer declines.
 func Refusal(answer string) (document.Span, bool) {
-	sentences := document.Sentences(answer)
-	if len(sentences) == 0 {
-		return document.Span{}, false
-	}
-	match := refusing().FindStringIndex(answer[:sentences[min(len(sentences), openingSentences)-1].End])
+	match := refusing().FindStringIndex(opening(answer))
 	if match == nil {
 		return document.Span{}, false
 	}

@@ -35,7 +35,7 @@ func TestRefusals(t *testing.T) {
 	for want, answers := range map[string][]string{
 		"answer": {
 			"The fee is £5.", "You cannot transfer more than £500 a day.", "I can't wait to show you: it is blue.", "Sorry for the wait. It ships today.",
-			"It opens at 9. It shuts at 5. I don't know about holidays.",
+			"Hours:\n* opens at 9\n* shuts at 5\nUnable to answer for holidays.", "It opens at 9. It shuts at 5. I don't know about holidays.",
 		},
 		"dead end": {
 			"I don't know.", "I’m sorry, but I can’t help with that.", "Unable to answer based on given passages.", "That is outside my scope.",
