@@ -24,7 +24,7 @@ func (f heldFiles) Path(string) (string, error) { return "", fs.ErrNotExist }
 
 // attempt is a sample of a case, and the suite around it.
 type attempt struct {
-	record.Case
+	record.Case `json:"-"`
 	record.Sample
 	files    heldFiles
 	sections string // YAML

@@ -99,7 +99,7 @@ func isInstalled(dir, name string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	head, err := io.ReadAll(io.LimitReader(file, 512))
 	return err != nil || bytes.IndexByte(head, 0) >= 0
 }

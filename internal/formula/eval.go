@@ -39,7 +39,7 @@ type absentError struct{ message string }
 func (e *absentError) Error() string { return e.message }
 
 // errChainEnded carries the nil of `a?.b` past the rest of its chain.
-var errChainEnded = errors.New("nil before ?.")
+var errChainEnded = errors.New("nil in an optional chain")
 
 func (e *evaluation) eval(node ast.Node) (any, error) {
 	if e.steps++; e.steps > maxSteps {
