@@ -8,6 +8,7 @@ type naming struct {
 	strength float64 // how strongly the matched words bear on the claim
 	cover    float64 // the share of its best label that was matched
 	named    bool    // well enough to say that the claim is about it
+	proper   bool    // by a proper name
 	own      bool    // by what the figure counts
 }
 
@@ -41,8 +42,9 @@ func (c *claim) name(g *grid, l *line, isColumn bool, taken []term) naming {
 				weight /= 2
 			}
 			whole += weight
-			if found := find(t.stem); found != nil && (!found.other || !isColumn) && (found.own || !hasStem(taken, t.stem)) {
+			if found := find(t.stem); found != nil && (!found.other || !isColumn) && (found.own || !hasStem(taken, found.stem)) {
 				matched, one.score, one.own = matched+weight, one.score+weight*found.weight, one.own || found.own
+				total.proper = total.proper || found.proper
 				proper = proper || i > 0 && t.capital && name[0].capital && len(name) <= 3 && len(with[t.stem]) == 1 && found.capital
 			}
 		}
@@ -153,7 +155,7 @@ func (c *claim) rivalInTable(cell *mention) *mention {
 	} else if !c.fitsPeriod(&g.rows[row]) {
 		row = c.sameButForPeriod(g.rows, row)
 	}
-	if a.column >= 0 && !a.acceptsColumn(column) {
+	if isChange := c.cues().has(differing) && g.columns[column].cues.has(differing); a.column >= 0 && !a.acceptsColumn(column) && !isChange {
 		column = a.column
 	}
 	if !c.fitsPeriod(&g.columns[column]) {
@@ -175,11 +177,19 @@ func (c *claim) rivalInTable(cell *mention) *mention {
 
 func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 	n, best := a.nameRow(c, g, row), a.rows[a.row]
-	if n.score >= closeEnough*best.score {
+	if n.cover*n.strength > 0.99 && best.strength < 0.99 || n.score >= closeEnough*best.score || n.named && closeEnough*n.strength > best.strength || best.proper && c.namesAStranger(g, best) {
 		return true
 	}
 	// Of two rows that are both named in full, neither wins by the length of its label.
 	return n.named && n.cover >= min(best.cover, 0.99) && n.strength >= 0.9*best.strength && !g.rows[row].within(&g.rows[a.row])
+}
+
+// namesAStranger reports whether a name that the table does not know stands nearer to the figure than the best row's.
+// It may be another name for any row.
+func (c *claim) namesAStranger(g *grid, best naming) bool {
+	return slices.ContainsFunc(c.about, func(t weighted) bool {
+		return t.proper && t.weight > best.strength && len(g.rowsWith[t.stem])+len(g.columnsWith[t.stem]) == 0
+	})
 }
 
 // within reports whether another line's labels hold all the words of this one's.

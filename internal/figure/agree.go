@@ -89,12 +89,28 @@ func agrees(figure, fact *mention) likeness {
 	case figure.Kind == Year && figure.noun == "":
 		return sameIf(fact.Kind == Number && figure.Value == fact.Value)
 	}
+	if figure.metres && fact.Kind == Measure || fact.metres && figure.Kind == Measure {
+		if like := agreesInAmount(&figure.asLength().Quantity, fact.asLength()); like != unlike {
+			return like
+		}
+	}
 	best := agreesInAmount(&figure.Quantity, fact)
 	if best == unlike && figure.loose && fact.Kind != Money && fact.Scale == 0 {
 		plain := Quantity{Value: figure.printed, Hedge: figure.Hedge}
 		return agreesInAmount(&plain, fact)
 	}
 	return best
+}
+
+// asLength reads "30m" as metres.
+func (m *mention) asLength() *mention {
+	if !m.metres {
+		return m
+	}
+	length := *m
+	length.Kind, length.Unit, length.Scale, length.Value = Measure, "metre", 0, m.Value.shifted(-6)
+	length.printed = length.Value
+	return &length
 }
 
 func sameIf(equal bool) likeness {

@@ -40,6 +40,7 @@ func TestConsistent(t *testing.T) {
 		"Peak demand is 41 MW. Peak demand is 0.041 GW.":                                "",
 		"We will replace 42 poles. In all, 45 poles will be replaced.":                  "45",
 		"The scheme serves 12,000 customers. The scheme serves 13,500 customers.":       "13,500",
+		"Revenue was £3m in March 2024. Revenue was £4m in April 2024.":                 "",
 		"Upkeep costs £2m a year. Upkeep costs £10m.":                                   "",
 		"The cable costs £3.1m. The cable previously cost £2.8m.":                       "",
 		"The cable costs £3.1m. If it is delayed, the cable costs £3.5m.":               "",

@@ -60,12 +60,15 @@ func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
 	return m.fit < own/2 && chance >= byChance
 }
 
-// pointsTo reports whether a claim names a cell's row, or may mean it by a pronoun.
+// pointsTo reports whether a claim names a cell's row, or may mean it by a pronoun or another name.
 func (c *claim) pointsTo(cell *mention) bool {
 	a := c.address(cell.grid)
 	row := a.nameRow(c, cell.grid, cell.row)
 	if row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(cell.grid.rows[cell.row].periods) {
 		return true
+	}
+	if a.row >= 0 && a.rows[a.row].proper && c.namesAStranger(cell.grid, a.rows[a.row]) {
+		return a.column < 0 || a.acceptsColumn(cell.column)
 	}
 	return c.sentence != nil && c.sentence.refers && c.sentence.lead == nil && (a.column < 0 || a.columns[cell.column].own) && len(cell.grid.rows) <= manyRows
 }

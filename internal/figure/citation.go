@@ -303,7 +303,7 @@ func firmSpans(doc *document.Document, m *mention) []document.Span {
 	}
 	row, column := t.CellAt(m.span.Start)
 	whole := m.span
-	for _, cell := range t.Rows[row] {
+	for _, cell := range t.Rows[row][:min(len(t.Rows[row]), maxColumns)] {
 		if cell.Text != "" && !cell.Merged {
 			whole = document.Span{Start: min(whole.Start, cell.Start), End: max(whole.End, cell.End)}
 		}

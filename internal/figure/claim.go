@@ -19,6 +19,7 @@ type weighted struct {
 	stem    string
 	weight  float64
 	capital bool
+	proper  bool
 	own     bool // it is what the figure counts, or names its column
 	other   bool // it is what another figure counts
 }
@@ -33,7 +34,7 @@ func newClaim(m *mention, heading []term, question *sentence) *claim {
 	}
 	if s := m.sentence; s != nil {
 		for _, t := range s.termsAround(m.first, reach) {
-			c.add(weighted{stem: t.stem, weight: s.bearing(t.clause, m.clause), capital: t.capital, other: t.counted && t.stem != m.noun})
+			c.add(weighted{stem: t.stem, weight: s.bearing(t.clause, m.clause), capital: t.capital, proper: t.proper, other: t.counted && t.stem != m.noun})
 		}
 		c.addPeriods(s)
 		lead, weight := s.lead, inLead
@@ -91,14 +92,15 @@ func (c *claim) find(stem string) *weighted {
 	return nil
 }
 
-// findShortened also finds the word that a heading abbreviates, as "qty" does "quantity". Only a word next to the
-// figure counts, since a few letters can be found in many words.
+// findShortened also finds the word that a heading abbreviates, as "qty" does "quantity", or adds a letter to. Only a
+// word next to the figure counts, since a few letters can be found in many words.
 func (c *claim) findShortened(short string) *weighted {
 	if found := c.find(short); found != nil || len(short) < 3 || len(short) > 4 {
 		return found
 	}
 	for i := range c.about {
-		if t := &c.about[i]; t.weight == inOwnClause && abbreviates(short, t.stem, t.own) {
+		t := &c.about[i]
+		if t.weight == inOwnClause && !t.proper && abbreviates(short, t.stem, t.own) || t.own && t.stem == short[:len(short)-1] {
 			return t
 		}
 	}

@@ -131,7 +131,12 @@ func (a *auditor) namesOf(m *mention) []string {
 		if m.sentence.cues.has(parallel|supposing) || m.sentence.refers || m.sentence.clauses[m.clause].aside {
 			return nil
 		}
-		own = a.subjectOf(m)
+		if m.Kind == Date && (m.block.Table != nil || slices.ContainsFunc(m.sentence.clauses[:min(len(m.sentence.clauses), reach)], func(c clause) bool { return c.hasAmount })) {
+			return nil // it dates something else
+		}
+		if own = a.subjectOf(m); m.Kind != Date && m.sentence.moments != "" {
+			own = append(own, m.sentence.moments)
+		}
 	} else if m.noun != "" {
 		own = append(own, m.noun)
 	}
@@ -165,6 +170,9 @@ func (a *auditor) subjectOf(m *mention) []string {
 	for _, t := range s.termsAround(m.first, reach) {
 		if m.isSubject && t.at > m.last {
 			break
+		}
+		if t.at == m.first {
+			continue
 		}
 		c := s.clauses[t.clause]
 		if t.clause == m.clause && (!t.counted || t.stem == m.noun) || !c.hasAmount && !c.aside && c.segment == s.clauses[m.clause].segment && t.clause < m.clause {

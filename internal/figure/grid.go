@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -38,7 +39,8 @@ func (l *line) addName(ts tokens, quantities []Quantity) {
 	}
 	s, _ := readSentence(ts, 0, len(ts), quantities)
 	name := slices.DeleteFunc(s.terms, func(t term) bool {
-		return words().scales[ts[t.at].text] > 0 && !ts[t.at].capital || words().currencies[t.stem] != ""
+		return words().scales[ts[t.at].text] > 0 && !ts[t.at].capital || words().currencies[t.stem] != "" ||
+			len(s.periods) > 0 && isOneOf(t.stem, "year end fiscal financial period")
 	})
 	for i := len(name) - 1; i > 0; i-- {
 		if hasStem(name[:i], name[i].stem) {
@@ -88,12 +90,15 @@ func withoutIndexes(path string) string {
 	return strings.Join(slices.DeleteFunc(steps, allDigits), " ")
 }
 
+// maxColumns is how many columns of a table are told apart. The cells of any others are read as prose.
+const maxColumns = 256
+
 func (r *reader) table(block *document.Block) {
 	t := block.Table
 	if len(t.Rows) == 0 {
 		return
 	}
-	g := &grid{rows: make([]line, len(t.Rows)), columns: make([]line, len(t.Rows[0]))}
+	g := &grid{rows: make([]line, len(t.Rows)), columns: make([]line, min(len(t.Rows[0]), maxColumns))}
 	r.grids = append(r.grids, g)
 	g.caption.nameFrom(strings.TrimPrefix(t.Caption, "$"))
 	r.header(block, g)
@@ -128,8 +133,17 @@ func (m *mention) isAmountCell() bool { return m.isCell() && m.Kind.isAmount() &
 // header names the columns. What the corner cell or a declaration implies holds for the whole table.
 func (r *reader) header(block *document.Block, g *grid) {
 	t := block.Table
-	for column := range g.columns {
-		g.columns[column].nameFrom(t.ColumnName(column))
+	titles := make([]bool, t.HeaderRows)
+	for row := range titles {
+		if title := titleOf(t.Rows[row]); title != "" && t.HeaderRows > 1 {
+			titles[row] = true
+			g.caption.nameFrom(title)
+		}
+	}
+	for column := range t.Rows[0] {
+		if column < maxColumns {
+			g.columns[column].nameFrom(headingOf(t, column, titles))
+		}
 		for _, row := range t.Rows[:t.HeaderRows] {
 			cell := &row[column]
 			if cell.Merged || cell.Text == "" {
@@ -146,9 +160,39 @@ func (r *reader) header(block *document.Block, g *grid) {
 	}
 }
 
+// titleOf returns the text of a header row that has only one, such as "Year ended 30 June". Whichever column it stands
+// in, it is said of them all.
+func titleOf(row []document.Cell) string {
+	title := ""
+	for _, cell := range row[min(1, len(row)):] {
+		if cell.Text != "" && title != "" && !cell.Merged {
+			return ""
+		}
+		title = cmp.Or(title, cell.Text)
+	}
+	if len(row) < 3 || !strings.Contains(title, " ") {
+		return ""
+	}
+	return title
+}
+
+func headingOf(t *document.Table, column int, titles []bool) string {
+	var parts []string
+	for row, isTitle := range titles {
+		if text := t.Rows[row][column].Text; !isTitle && !slices.Contains(parts, text) {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 func (r *reader) tableCell(block *document.Block, cell *document.Cell, g *grid, row, column int) {
 	if cell.Merged {
 		g.rows[row].nameFrom(cell.Text)
+		return
+	}
+	if column >= maxColumns {
+		r.prose(block, cell.Passage)
 		return
 	}
 	before := len(r.mentions)

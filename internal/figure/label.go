@@ -117,7 +117,7 @@ func reportingVerb(word string) bool {
 
 // continuesLabel reports whether only a list's punctuation lies between token i and a label before it.
 func (s *scanner) continuesLabel(i int) bool {
-	if len(s.found) == 0 || !s.found[len(s.found)-1].label || i-s.free > 2 || i == s.free {
+	if len(s.found) == 0 || !s.found[len(s.found)-1].label || s.found[len(s.found)-1].Spelled || i-s.free > 2 || i == s.free {
 		return false
 	}
 	for j := s.free; j < i; j++ {

@@ -36,6 +36,11 @@ func (d *deriver) fromDraft(t *tracer, index int) {
 	inOrder := func(a, b operand) int { return a.span.Start - b.span.Start }
 	slices.SortFunc(inSentence, inOrder)
 	slices.SortFunc(nearby, inOrder)
+	for _, o := range inSentence {
+		if d.found == nil && o.Unit != d.Unit && convertedFrom(&d.Quantity, o.mention) != unlike {
+			d.keep("#", o)
+		}
+	}
 	d.among(inSentence, d.Kind != Number || d.printed.significant() > 1 && d.noun != "" && len(inSentence) <= 3 && countsAlike(inSentence, d.noun))
 	d.rates(inSentence)
 	if d.printed.significant() > 1 || len(nearby) <= 3 {

@@ -52,6 +52,8 @@ func periodsOf(ts tokens, quantities []Quantity) []dated {
 	return periods
 }
 
+func monthStem(month int8) string { return stem(strings.ToLower(time.Month(month).String())) }
+
 // weekdays is a set of days, with Monday as the lowest bit.
 type weekdays uint8
 

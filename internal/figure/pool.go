@@ -148,8 +148,8 @@ func (p *pool) add(f fact) {
 		if f.printed != f.Value {
 			put(amountKey, f.printed.abs().Float())
 		}
-		if f.Kind == Measure {
-			put(baseKey, words().measures[f.Unit].toBase(f.Value.Float()))
+		if measure := f.asLength(); measure.Kind == Measure {
+			put(baseKey, words().measures[measure.Unit].toBase(measure.Value.Float()))
 		}
 	}
 }
@@ -294,6 +294,8 @@ func (p *pool) amounts(c *claim, visit func(fact)) {
 		p.between(amountKey, c.printed.abs().Float(), c.printed.abs().Float(), c, visit)
 	}
 	switch u := words().measures[c.Unit]; {
+	case c.metres:
+		p.between(baseKey, low/1e6, high/1e6, c, visit)
 	case c.Kind == Percent:
 		p.between(amountKey, low/100, high/100, c, visit)
 	case c.Kind == Measure && c.Value.Digits < 0:

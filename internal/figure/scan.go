@@ -46,6 +46,9 @@ func (s *scanner) keep(q Quantity, first, last int) bool {
 }
 
 func (s *scanner) numeral(i int) bool {
+	if year := s.integer(i); year >= 0 && len(s.text(i)) == 2 && s.text(i-1) == "fy" && s.free < i {
+		return s.keep(Quantity{Kind: Year, Value: Decimal{Digits: int64(2000 + year)}}, i-1, i)
+	}
 	last := s.spacedGroups(i)
 	value, ok := parseNumeral(s.source[s.at(i).start:s.at(last).end], s.decimalComma)
 	if !ok {
@@ -123,6 +126,7 @@ func (s *scanner) amount(q Quantity, first, last int) bool {
 	if q.Kind == Number && first == last && s.isYear(first) {
 		q.Kind = Year
 	}
+	q.metres = q.Kind == Number && s.touches(last, "m") && !s.at(last).capital
 	if q.Kind == Number && s.isOrdinalSuffix(last+1) {
 		last++
 	}

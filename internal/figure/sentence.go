@@ -3,6 +3,7 @@ package figure
 import (
 	"slices"
 	"sort"
+	"strconv"
 
 	"holdfast/internal/document"
 )
@@ -13,6 +14,7 @@ type term struct {
 	at      int32 // its token
 	clause  int32
 	capital bool
+	proper  bool // it has a capital, and does not open its sentence
 	counted bool // it is what a figure counts
 }
 
@@ -23,6 +25,7 @@ type clause struct {
 	cues      cue
 	hasAmount bool
 	aside     bool // in brackets
+	restates  bool // it gives the figure before it another way: ", or 18% of sales"
 }
 
 // sentence is the setting of the figures in it.
@@ -31,6 +34,7 @@ type sentence struct {
 	terms   []term
 	clauses []clause
 	periods []dated
+	moments string // the days of the month and the times that it names
 	cues    cue
 	lead    *sentence // the question that it answers, or the sentence that its pronoun points to
 	refers  bool      // it opens with a pronoun
@@ -49,6 +53,12 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 			if clauseOf[next] = here; q.label && !q.bracketed {
 				s.terms = append(s.terms, term{stem: q.Value.String(), at: q.first, clause: here})
 			}
+			if (q.Kind == Time || q.Day.Day != 0) && len(s.moments) < reach {
+				s.moments += strconv.FormatInt(q.Value.Digits+int64(q.Day.Day), 10) + " "
+			}
+			if q.Kind == Date {
+				s.terms = append(s.terms, term{stem: monthStem(q.Day.Month), at: q.first, clause: here})
+			}
 			s.clauses[here].hasAmount = s.clauses[here].hasAmount || !q.label && q.Kind.isAmount()
 			i, noun, next = int(q.last), q.noun, next+1
 			continue
@@ -63,26 +73,38 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
-		case t.text == "," || t.text == "and" && now.hasAmount:
-			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside})
+		case t.text == "," || now.hasAmount && (t.text == "and" || t.text == "from" && now.restates):
+			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside, restates: ts.text(i+1) == "or"})
 		}
 		here = int32(len(s.clauses) - 1)
 		s.clauses[here].cues |= cues
 		s.cues |= cues
 		s.refers = s.refers || cues.has(pronoun) && len(s.terms) == 0
 		if t.kind == wordToken && (!cues.has(filler) || isDesignator(ts, i)) {
-			word := stem(t.text)
-			s.terms = append(s.terms, term{stem: word, at: int32(i), clause: here, capital: t.capital, counted: word == noun})
+			word := termStem(ts, i)
+			s.terms = append(s.terms, term{stem: word, at: int32(i), clause: here, capital: t.capital, proper: t.capital && !t.shouted && i > first, counted: word == noun})
 			noun = ""
 		}
 	}
 	return s, clauseOf
 }
 
-// isDesignator finds the letter of "Option A", and "US" or "IT", which are no filler.
+// termStem makes "Mar" the same word as "March", and the Q of "Q1" the same as "quarter".
+func termStem(ts tokens, i int) string {
+	t := &ts[i]
+	if t.text == "q" && ts.at(i+1).kind == numeralToken {
+		return "quarter"
+	}
+	if t.capital && words().months[t.text] != 0 {
+		return monthStem(words().months[t.text])
+	}
+	return stem(t.text)
+}
+
+// isDesignator finds the letter of "Option A", "US", "IT" and the month of May, which are no filler.
 func isDesignator(ts tokens, i int) bool {
 	t := &ts[i]
-	return t.shouted && len(t.text) == 2 || t.capital && t.text == "a" && ts.at(i-1).kind == wordToken && !t.opensLine
+	return t.shouted && len(t.text) == 2 || t.capital && t.text == "may" || t.capital && t.text == "a" && ts.at(i-1).kind == wordToken && !t.opensLine
 }
 
 // reach is how many terms either side of a figure can be about it. It bounds the work on text with no full stops.
@@ -125,7 +147,7 @@ func (s *sentence) bearing(other, own int32) float64 {
 		return inOwnClause
 	case other > own && from.segment == to.segment && !from.hasAmount && other == own+1:
 		return leastEarlier
-	case other > own:
+	case other > own, from.restates && from.hasAmount:
 		return inLaterClause
 	}
 	weight := inSubject

@@ -110,6 +110,17 @@ func TestTables(t *testing.T) {
 	})
 }
 
+func TestMonthsAndQuartersNameLines(t *testing.T) {
+	wantTraces(t, evidenceFrom("months", "| Month | Faults |\n|-|-|\n| Jan 2024 | 310 |\n| Feb 2024 | 275 |",
+		"quarters", "| Region | Q1 | Q2 |\n|-|-|-|\n| North | 118 | 143 |", "mast", "The mast is 30 metres tall. It was built in FY19."), Rules{}, map[string]string{
+		"There were 275 faults in February 2024.":   "",
+		"There were 275 faults in January 2024.":    "275 misplaced",
+		"North sold 143 in the second quarter.":     "",
+		"North sold 143 in Q1.":                     "143 misplaced",
+		"The 30m mast (98 feet) was built in 2019.": "",
+	})
+}
+
 func TestFieldsAndTimetables(t *testing.T) {
 	wantTraces(t, evidenceFrom("account", `{"seats": 400, "discount": 0.31, "unitPrice": 25, "storage_gb": 75, "score": 4.5,
 "hours": {"Monday": "9:00-17:00", "Tuesday": "9:00-17:00", "Saturday": "10:00-14:00"},
