@@ -23,6 +23,17 @@ type Run struct {
 	Partial  bool   `json:"partial,omitzero"` // a filter left cases out
 	Complete bool   `json:"complete"`
 	Stopped  string `json:"stopped,omitzero"` // why it ended early
+
+	Shard  *Shard   `json:"shard,omitzero"`   // set when it is part of a larger run
+	Merged []string `json:"merged,omitempty"` // the shards that it was made from
+}
+
+// Shard says which part of a larger run a run is.
+type Shard struct {
+	Index   int    `json:"index"` // from 1
+	Of      int    `json:"of"`
+	Whole   string `json:"whole"`   // equal for shards of the same code, suite and cases
+	Planned int    `json:"planned"` // samples in all the shards
 }
 
 // Code identifies the source that ran.

@@ -15,20 +15,19 @@ func (s *Store) Put(content []byte) (string, error) {
 	if s.db.QueryRow(`SELECT 1 FROM blobs WHERE hash = $1`, hash).Scan(new(int)) == nil {
 		return hash, nil
 	}
-	return hash, s.write(func(tx *sql.Tx) error { return saveBlob(tx, hash, content) })
+	return hash, s.commit([]row{blobRow(hash, content)})
 }
 
-func saveBlob(tx *sql.Tx, hash string, content []byte) error {
+func blobRow(hash string, content []byte) row {
 	if content == nil {
 		content = []byte{}
 	}
-	_, err := tx.Exec(`INSERT INTO blobs (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING`, hash, content)
-	return err
+	return row{`INSERT INTO blobs (hash, content) VALUES ($1, $2) ON CONFLICT DO NOTHING`, []any{hash, content}}
 }
 
 // Get returns content that was put.
 func (s *Store) Get(hash string) (content []byte, err error) {
-	err = s.db.QueryRow(`SELECT content FROM blobs WHERE hash = $1`, hash).Scan(&content)
+	err = s.patiently(func() error { return s.db.QueryRow(`SELECT content FROM blobs WHERE hash = $1`, hash).Scan(&content) })
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fmt.Errorf("stored file %s: %w", hash, fs.ErrNotExist)
 	}
@@ -37,7 +36,7 @@ func (s *Store) Get(hash string) (content []byte, err error) {
 
 // Load returns a cached result.
 func (s *Store) Load(key string) (value []byte, found bool) {
-	err := s.db.QueryRow(`SELECT content FROM cache WHERE name = $1`, key).Scan(&value)
+	err := s.patiently(func() error { return s.db.QueryRow(`SELECT content FROM cache WHERE name = $1`, key).Scan(&value) })
 	return value, err == nil
 }
 

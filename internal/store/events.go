@@ -21,13 +21,15 @@ type Event struct {
 	OK       bool   // the gate said to ship
 }
 
+const insertEvent = `INSERT INTO events (id, suite, kind, happened, run_id, ok, doc) VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`
+
 // AddEvent notes an event and its result.
 func (s *Store) AddEvent(event Event, result any) error {
 	text, err := encode(result)
 	if err != nil {
 		return err
 	}
-	return s.exec(`INSERT INTO events (id, suite, kind, happened, run_id, ok, doc) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+	return s.exec(insertEvent,
 		event.ID, event.Suite, event.Kind, event.Happened.UnixNano(), event.Run, event.OK, text)
 }
 

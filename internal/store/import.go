@@ -25,7 +25,7 @@ func (s *Store) Import(r io.Reader) (run *record.Run, added bool, err error) {
 		return nil, false, err
 	}
 	err = s.write(func(tx *sql.Tx) error {
-		in.tx = tx
+		in.tx, in.prepared = tx, statements{}
 		var known record.Run
 		if added = tx.QueryRow(`SELECT doc FROM runs WHERE id = $1`, in.run.ID).Scan(doc{&known}) != nil; !added {
 			in.run.Complete = in.run.Complete || known.Complete
@@ -36,11 +36,12 @@ func (s *Store) Import(r io.Reader) (run *record.Run, added bool, err error) {
 }
 
 type importer struct {
-	decoder *jsontext.Decoder
-	tx      *sql.Tx
-	run     record.Run
-	planned map[record.Key]bool
-	needed  map[string]bool // files that are referred to and have not arrived yet
+	decoder  *jsontext.Decoder
+	tx       *sql.Tx
+	prepared statements
+	run      record.Run
+	planned  map[record.Key]bool
+	needed   map[string]bool // files that are referred to and have not arrived yet
 }
 
 func (in *importer) header() error {
@@ -65,8 +66,8 @@ func (in *importer) body() error {
 	in.planned, in.needed = map[record.Key]bool{}, map[string]bool{}
 	in.need(in.run.Evidence)
 	var plan []record.Planned
-	if err := in.member("cases", &plan); err != nil {
-		return damaged(err)
+	if err := eachItem(in, "cases", func(planned *record.Planned) error { plan = append(plan, *planned); return nil }); err != nil {
+		return err
 	}
 	if err := in.plan("", plan); err != nil {
 		return err
@@ -93,6 +94,9 @@ func (in *importer) body() error {
 	}
 	if in.run.Complete && stored < len(in.planned) {
 		return damaged(fmt.Errorf("it holds %d of the run's %d samples", stored, len(in.planned)))
+	}
+	if in.run.Complete {
+		in.run.Stopped = ""
 	}
 	return saveRun(in.tx, &in.run)
 }
@@ -143,7 +147,7 @@ func (in *importer) sample(item *exportedSample) error {
 		}
 		batch = append(batch, row{insertGrade, args})
 	}
-	return execAll(in.tx, batch)
+	return in.prepared.exec(in.tx, batch)
 }
 
 func (in *importer) file(item *exportedFile) error {
@@ -151,7 +155,7 @@ func (in *importer) file(item *exportedFile) error {
 		return damaged(fmt.Errorf("file %s does not match its hash", item.Hash))
 	}
 	delete(in.needed, item.Hash)
-	return saveBlob(in.tx, item.Hash, item.Content)
+	return in.prepared.exec(in.tx, []row{blobRow(item.Hash, item.Content)})
 }
 
 func (in *importer) need(files []record.File) {

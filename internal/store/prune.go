@@ -3,27 +3,12 @@ package store
 import (
 	"database/sql"
 	"maps"
-	"slices"
 
 	"holdfast/internal/record"
 )
 
-// Delete removes runs, and the files that only they referred to. Nothing else may be using the store.
+// Delete removes runs.
 func (s *Store) Delete(runIDs []string) error {
-	runs, err := s.Runs()
-	if err != nil {
-		return err
-	}
-	doomed, kept := map[string]bool{}, map[string]bool{}
-	for _, listed := range runs {
-		hashes := kept
-		if slices.Contains(runIDs, listed.Run.ID) {
-			hashes = doomed
-		}
-		if err := s.noteBlobs(listed.Run, hashes); err != nil {
-			return err
-		}
-	}
 	var batch []row
 	for _, id := range runIDs {
 		for _, table := range []string{"grades", "gradings", "samples", "plans"} {
@@ -31,16 +16,36 @@ func (s *Store) Delete(runIDs []string) error {
 		}
 		batch = append(batch, row{`DELETE FROM runs WHERE id = $1`, []any{id}})
 	}
-	for hash := range doomed {
+	return s.commit(batch)
+}
+
+// Sweep removes the files and rubrics that no run refers to, and gives their space back. Nothing else may be using the store.
+func (s *Store) Sweep() error {
+	runs, err := s.Runs()
+	if err != nil {
+		return err
+	}
+	kept := map[string]bool{}
+	for _, listed := range runs {
+		if err := s.noteBlobs(listed.Run, kept); err != nil {
+			return err
+		}
+	}
+	batch := []row{{query: `DELETE FROM rubrics WHERE version NOT IN (SELECT rubric FROM gradings)`}}
+	err = s.each(func(rows *sql.Rows) error {
+		var hash string
+		err := rows.Scan(&hash)
 		if !kept[hash] {
 			batch = append(batch, row{`DELETE FROM blobs WHERE hash = $1`, []any{hash}})
 		}
-	}
-	batch = append(batch, row{query: `DELETE FROM rubrics WHERE version NOT IN (SELECT rubric FROM gradings)`})
-	if err := s.write(func(tx *sql.Tx) error { return execAll(tx, batch) }); err != nil {
 		return err
+	}, `SELECT hash FROM blobs`)
+	if err == nil {
+		err = s.commit(batch)
 	}
-	_, err = s.db.Exec(`VACUUM`)
+	if err == nil && !s.Shared() {
+		_, err = s.db.Exec(`VACUUM`)
+	}
 	return err
 }
 

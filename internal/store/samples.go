@@ -82,6 +82,16 @@ func (s *Store) Samples(runID, rubric string, caseIDs ...string) (map[string][]r
 	return byCase, err
 }
 
+// Graded returns one sample with its grade under a rubric. It is empty until both are stored.
+func (s *Store) Graded(runID, rubric string, key record.Key) (graded record.Graded, err error) {
+	err = s.patiently(func() error {
+		return s.each(func(rows *sql.Rows) error { return rows.Scan(doc{&graded.Sample}, doc{&graded.Grade}) },
+			`SELECT s.doc, g.doc FROM grades g JOIN samples s USING (run_id, case_id, sample)
+			WHERE run_id = $1 AND rubric = $2 AND case_id = $3 AND sample = $4`, runID, rubric, key.Case, key.Index)
+	})
+	return graded, err
+}
+
 // CaseSamples is a planned case with the samples that it has so far.
 type CaseSamples struct {
 	record.Planned

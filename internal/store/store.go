@@ -1,4 +1,4 @@
-// Package store keeps runs, samples and grades in SQLite, with SQL that also runs on PostgreSQL.
+// Package store keeps runs, samples and grades in SQLite or PostgreSQL, with one set of SQL.
 package store
 
 import (
@@ -24,6 +24,9 @@ var migrations embed.FS
 type Store struct {
 	db      *sql.DB
 	writing sync.Mutex // SQLite has one writer; queueing here is quicker than its busy handler
+
+	schema string        // empty for SQLite
+	turns  chan struct{} // bounds the work that waits on PostgreSQL
 }
 
 // Open opens or creates the store in a file, and brings its format up to date.
@@ -41,7 +44,7 @@ func Open(path string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{db: db}
-	if err := s.migrate(path + ".migrating"); err != nil {
+	if err := s.migrateFile(path + ".migrating"); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -51,14 +54,20 @@ func Open(path string) (*Store, error) {
 // Close releases the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-func (s *Store) migrate(lockPath string) error {
-	steps, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
-	}
-	const askVersion = `SELECT COUNT(*) FROM migrations`
+const askVersion = `SELECT COUNT(*) FROM migrations`
+
+func migrationFiles() []string {
+	files, _ := fs.Glob(migrations, "migrations/*.sql")
+	return files
+}
+
+func (s *Store) upToDate() bool {
 	var version int
-	if s.db.QueryRow(askVersion).Scan(&version) == nil && version == len(steps) {
+	return s.db.QueryRow(askVersion).Scan(&version) == nil && version == len(migrationFiles())
+}
+
+func (s *Store) migrateFile(lockPath string) error {
+	if s.upToDate() {
 		return nil
 	}
 	// Changing the journal mode does not wait for other processes, so they take turns here.
@@ -70,7 +79,19 @@ func (s *Store) migrate(lockPath string) error {
 	if _, err := s.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
+	return s.migrate()
+}
+
+// migrate applies every missing migration in one transaction, after some statements that prepare for it.
+func (s *Store) migrate(first ...string) error {
+	var version int
+	steps := migrationFiles()
 	return s.write(func(tx *sql.Tx) error {
+		for _, statement := range first {
+			if _, err := tx.Exec(statement); err != nil {
+				return err
+			}
+		}
 		if _, err := tx.Exec(`CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)`); err != nil {
 			return err
 		}

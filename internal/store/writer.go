@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"sync"
@@ -10,9 +11,9 @@ import (
 
 const (
 	insertSample = `INSERT INTO samples (run_id, case_id, sample, doc) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`
-	insertGrade  = `INSERT INTO grades (run_id, rubric, case_id, sample, cost, latency_ms, marks, doc)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (run_id, rubric, case_id, sample)
-		DO UPDATE SET cost = excluded.cost, marks = excluded.marks, doc = excluded.doc`
+	newGrade     = `INSERT INTO grades (run_id, rubric, case_id, sample, cost, latency_ms, marks, doc)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (run_id, rubric, case_id, sample) `
+	insertGrade = newGrade + `DO UPDATE SET cost = excluded.cost, marks = excluded.marks, doc = excluded.doc`
 
 	maxQueuedBytes = 4 << 20
 )
@@ -49,7 +50,7 @@ func (w *Writer) Sample(runID string, sample *record.Sample) error {
 	if err != nil {
 		return err
 	}
-	return w.add(row{insertSample, []any{runID, sample.Case, sample.Index, text}}, len(text))
+	return w.add(len(text), row{insertSample, []any{runID, sample.Case, sample.Index, text}})
 }
 
 // Grade queues a sample's grade under a rubric.
@@ -58,7 +59,18 @@ func (w *Writer) Grade(runID, rubric string, sample *record.Sample, grade *recor
 	if err != nil {
 		return err
 	}
-	return w.add(row{insertGrade, args}, size)
+	return w.add(size, row{insertGrade, args})
+}
+
+// First queues a sample and its grade for one commit. Of several writers who drew the same sample, the first wins both.
+func (w *Writer) First(runID, rubric string, graded record.Graded) error {
+	sample := graded.Sample
+	text, unwritable := encode(sample)
+	args, size, err := gradeRow(runID, rubric, sample, graded.Grade)
+	if err := cmp.Or(unwritable, err); err != nil {
+		return err
+	}
+	return w.add(size+len(text), row{insertSample, []any{runID, sample.Case, sample.Index, text}}, row{newGrade + `DO NOTHING`, args})
 }
 
 func gradeRow(runID, rubric string, sample *record.Sample, grade *record.Grade) (args []any, size int, err error) {
@@ -71,7 +83,7 @@ func gradeRow(runID, rubric string, sample *record.Sample, grade *record.Grade) 
 	return []any{runID, rubric, sample.Case, sample.Index, score.Cost, score.LatencyMS, marks, text}, len(marks) + len(text), err
 }
 
-func (w *Writer) add(r row, size int) error {
+func (w *Writer) add(size int, rows ...row) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for w.queuedBytes > maxQueuedBytes && w.err == nil {
@@ -80,9 +92,9 @@ func (w *Writer) add(r row, size int) error {
 	if w.err != nil {
 		return w.err
 	}
-	w.queue = append(w.queue, r)
+	w.queue = append(w.queue, rows...)
 	w.queuedBytes += size
-	w.queued++
+	w.queued += len(rows)
 	if !w.flushing {
 		w.flushing = true
 		go w.flush()
@@ -108,7 +120,7 @@ func (w *Writer) flush() {
 		w.queue, w.queuedBytes = nil, 0
 		w.changed.Broadcast()
 		w.mu.Unlock()
-		err := w.store.write(func(tx *sql.Tx) error { return execAll(tx, batch) })
+		err := w.store.commit(batch)
 		w.mu.Lock()
 		if err != nil {
 			w.err = fmt.Errorf("storing results: %w", err)
@@ -119,8 +131,19 @@ func (w *Writer) flush() {
 	w.flushing = false
 }
 
-func execAll(tx *sql.Tx, batch []row) (err error) {
-	prepared := map[string]*sql.Stmt{}
+// commit runs statements that are safe to repeat, in one transaction.
+func (s *Store) commit(batch []row) error {
+	return s.patiently(func() error {
+		return s.write(func(tx *sql.Tx) error { return execAll(tx, batch) })
+	})
+}
+
+func execAll(tx *sql.Tx, batch []row) error { return statements{}.exec(tx, batch) }
+
+// statements prepares each query of one transaction once.
+type statements map[string]*sql.Stmt
+
+func (prepared statements) exec(tx *sql.Tx, batch []row) (err error) {
 	for _, r := range batch {
 		if prepared[r.query] == nil {
 			if prepared[r.query], err = tx.Prepare(r.query); err != nil {
