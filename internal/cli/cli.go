@@ -35,6 +35,7 @@ const (
 	groupRuns    = "runs"
 	groupUpkeep  = "upkeep"
 	groupPeople  = "people"
+	groupTeam    = "team"
 	groupDocs    = "documents"
 )
 
@@ -116,6 +117,7 @@ Exit codes: 0 all held; 1 something failed or regressed; 2 bad usage or a bad su
 	for _, group := range []*cobra.Group{
 		{ID: groupRelease, Title: "Gate a release:"}, {ID: groupRuns, Title: "Look at runs:"}, {ID: groupDocs, Title: "Grade documents:"},
 		{ID: groupPeople, Title: "People and judges:"}, {ID: groupUpkeep, Title: "Keep the suite honest:"},
+		{ID: groupTeam, Title: "Work as a team:"},
 	} {
 		if slices.ContainsFunc(root.Commands(), func(command *cobra.Command) bool { return command.GroupID == group.ID }) {
 			root.AddGroup(group)

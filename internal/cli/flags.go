@@ -74,3 +74,16 @@ func runNamed(args []string) string {
 	}
 	return args[0]
 }
+
+// distributedFlag adds --distributed.
+func (a *app) distributedFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&a.options.Distributed, "distributed", false, "put the samples on the team's queue, for holdfast work to take")
+}
+
+// shardFlag adds --shard.
+func shardFlag(command *cobra.Command, shard *engine.Shard) {
+	command.Flags().Func("shard", "only the `i/n`-th of the cases; holdfast import merges the shards", func(text string) (err error) {
+		*shard, err = engine.ParseShard(text)
+		return err
+	})
+}

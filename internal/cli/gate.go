@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"holdfast/internal/engine"
+	"holdfast/internal/gate"
 	"holdfast/internal/report"
 )
 
@@ -48,6 +49,8 @@ regressed, and 3 when replay cannot vouch for a case, such as one whose prompt c
 	maxCostFlag(command, &options.MaxCost)
 	a.setFlag(command)
 	a.toolFlags(command)
+	a.distributedFlag(command)
+	shardFlag(command, &options.Shard)
 	return command
 }
 
@@ -56,6 +59,10 @@ func (a *app) gate(ctx context.Context, options engine.GateOptions) error {
 	if err != nil {
 		return err
 	}
+	return a.emitGate(result)
+}
+
+func (a *app) emitGate(result *gate.Result) error {
 	a.exitBy(result.Status())
 	return a.emit(result, func(p *report.Printer) { report.Gate(p, result) })
 }

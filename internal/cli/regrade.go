@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +35,7 @@ func regradeCommand(a *app) *cobra.Command {
 	}
 	command.Flags().BoolVar(&all, "all", false, "grade every stored run")
 	a.setFlag(command)
+	a.distributedFlag(command)
 	return command
 }
 
@@ -44,23 +44,13 @@ func (a *app) runsNamed(names []string, all bool) (runs []*record.Run, err error
 		return nil, errors.New("name some runs or give --all, not both")
 	}
 	if all {
-		listed, err := a.engine().Runs()
-		if err != nil {
-			return nil, err
-		}
-		for _, l := range slices.Backward(listed) {
-			runs = append(runs, l.Run)
-		}
+		runs, err = a.engine().RunsNamed(nil)
 	}
-	if len(names)+len(runs) == 0 {
+	if len(runs) > 0 || err != nil {
+		return runs, err
+	}
+	if len(names) == 0 {
 		names = []string{engine.Last}
 	}
-	for _, name := range names {
-		pool, err := a.engine().Pool(name)
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, pool...)
-	}
-	return runs, nil
+	return a.engine().RunsNamed(names)
 }

@@ -52,6 +52,8 @@ func runCommand(a *app) *cobra.Command {
 	maxCostFlag(command, &options.MaxCost)
 	a.setFlag(command)
 	a.toolFlags(command)
+	a.distributedFlag(command)
+	shardFlag(command, &options.Shard)
 	return command
 }
 
@@ -79,6 +81,8 @@ func (a *app) adviseOn(p *report.Printer, run report.Run) {
 	switch _, noBaseline := a.engine().Baseline(); {
 	case !run.Run.Complete && run.Run.Kind == engine.KindRun:
 		p.Next("holdfast run --resume=%s", run.Run.ID)
+	case run.Run.Shard != nil:
+		p.Next("holdfast export --out shard-%d.json, then merge all %d with `holdfast import`", run.Run.Shard.Index, run.Run.Shard.Of)
 	case len(attention) > 0:
 		p.Next("holdfast show %s %s", run.Run.ID, report.ShellWord(attention[0]))
 	case noBaseline != nil:

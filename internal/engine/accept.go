@@ -110,6 +110,9 @@ func (e *Engine) beginAccept(ctx context.Context, options AcceptOptions) (*accep
 	if err != nil {
 		return nil, err
 	}
+	if chosen.Shard != nil || chosen.Merged != nil && !chosen.Complete {
+		return nil, fmt.Errorf("run %s is incomplete without its other shards: merge them with `holdfast import`", chosen.ID)
+	}
 	if !chosen.Complete {
 		return nil, fmt.Errorf("run %s is incomplete, so it cannot be accepted: finish it with `holdfast run --resume=%[1]s`", chosen.ID)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,7 +55,7 @@ func (p *Project) Code() record.Code {
 	dir := resolved(p.Suite.Dir)
 	own := map[string]bool{filepath.Join(dir, "holdfast.yaml"): true}
 	caseFiles := map[string]bool{}
-	for _, c := range slices.Concat(p.Cases, p.Retired) {
+	for _, c := range slices.AppendSeq(slices.Clone(p.Retired), maps.Values(p.byID)) {
 		caseFiles[c.Origin.File] = true
 	}
 	for file := range caseFiles {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -16,18 +17,13 @@ import (
 	"holdfast/internal/store"
 )
 
-const (
-	workFolder = ".holdfast"
-	storeFile  = "store.db"
-)
-
 // Options says which suite to work on, and how.
 type Options struct {
 	Dir       string
 	Overrides []string // each --set
 	Version   string   // of holdfast
 
-	AllowSideEffects, LiveTools bool
+	AllowSideEffects, LiveTools, Distributed bool
 
 	Log      io.Writer // for a build's output
 	Progress Progress
@@ -54,9 +50,13 @@ type Engine struct {
 	// Project reads and validates today's suite, with live models for its judges.
 	Project func() (*Project, error)
 
+	location func() (location, error)
+	using    *flock.Flock // of a store in a file
+	locks    *store.Locks // of a shared store
+	onPause  func(upstream string, length time.Duration)
+
 	mu      sync.Mutex
 	closers []func() error
-	using   *flock.Flock // shared by all who have the store open, so that prune can tell that it is alone
 }
 
 // New returns an engine. Close it after use.
@@ -68,7 +68,7 @@ func New(options Options) *Engine {
 		options.Log = io.Discard
 	}
 	e := &Engine{Options: options}
-	e.Store = sync.OnceValues(e.openStore)
+	e.Store, e.location = sync.OnceValues(e.openStore), sync.OnceValues(e.locate)
 	e.Project = sync.OnceValues(func() (*Project, error) { return e.Variant("", e.Overrides) })
 	return e
 }
@@ -89,50 +89,6 @@ func (e *Engine) onClose(closer func() error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closers = append(e.closers, closer)
-}
-
-// HasStore reports whether anything has been stored for the suite.
-func (e *Engine) HasStore() bool {
-	_, err := os.Stat(e.workPath(storeFile))
-	return err == nil
-}
-
-func (e *Engine) workPath(name string) string { return filepath.Join(e.Dir, workFolder, name) }
-
-func (e *Engine) makeWorkFolder() error {
-	if _, err := os.Stat(e.Dir); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(e.workPath(""), 0o700); err != nil {
-		return err
-	}
-	if ignore, _ := os.Stat(e.workPath(".gitignore")); ignore == nil || ignore.Size() == 0 {
-		return os.WriteFile(e.workPath(".gitignore"), []byte("*\n"), 0o666)
-	}
-	return nil
-}
-
-func (e *Engine) openStore() (*store.Store, error) {
-	if err := e.makeWorkFolder(); err != nil {
-		return nil, err
-	}
-	e.using = flock.New(e.workPath("store.lock"))
-	if err := e.using.RLock(); err != nil {
-		return nil, err
-	}
-	e.onClose(e.using.Close)
-	opened, err := store.Open(e.workPath(storeFile))
-	if err == nil {
-		e.onClose(opened.Close)
-	}
-	return opened, err
-}
-
-// exclusive takes a lock that dies with the process. ok is false when another process has it.
-func (e *Engine) exclusive(name string) (release func(), ok bool, err error) {
-	lock := flock.New(e.workPath(name + ".lock"))
-	ok, err = lock.TryLock()
-	return func() { _ = lock.Close() }, ok, err
 }
 
 // Baseline opens the accepted release. The error is baseline.ErrMissing when there is none.

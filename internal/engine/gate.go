@@ -37,6 +37,7 @@ type GateOptions struct {
 	Base    string // a git commit whose baseline regressions and revisions are counted from
 	Samples int    // live samples that each case draws first
 	MaxCost *float64
+	Shard   Shard
 }
 
 // gating is one pass through the gate.
@@ -44,26 +45,28 @@ type gating struct {
 	*Engine
 	GateOptions
 	project *Project
+	all     []*record.Case // the project has only those of the shard
 	current *reviewer
 	base    *reviewer // nil without --base, or when that commit has no baseline
 	judged  judgeCalls
 	cases   []gated
+	firsts  []gate.LiveCase // each live case's first draws
 	result  *gate.Result
 }
 
 // gated is what is kept of a case once its samples have been let go.
 type gated struct {
-	outcome     *gate.Outcome
-	costs       [2]gate.CaseCost
-	scores      [2][]record.Score // only for gate.metrics
+	Outcome     *gate.Outcome     `json:"outcome"`
+	Costs       [2]gate.CaseCost  `json:"costs"`
+	Scores      [2][]record.Score `json:"scores,omitzero"` // only for gate.metrics
+	ReplayCount int               `json:"replayed"`
 	replayed    []record.Graded   // kept for a live gate's run
-	replayCount int
 }
 
 // Gate replays the baseline against today's code, and runs live what the options ask for.
 func (e *Engine) Gate(ctx context.Context, options GateOptions) (*gate.Result, error) {
 	result, err := e.gate(ctx, options)
-	if err != nil || !e.HasStore() {
+	if err != nil || !e.HasStore() || options.Shard.Of > 0 {
 		return result, err
 	}
 	// The gate needs no store, so one that cannot be written does not change its answer.
@@ -87,15 +90,15 @@ func (e *Engine) gate(ctx context.Context, options GateOptions) (*gate.Result, e
 	if err := g.open(); err != nil {
 		return nil, err
 	}
-	if err := g.project.System.Build(ctx); err != nil {
+	if err := e.ready(ctx, g.project); err != nil {
 		return nil, err
 	}
-	if err := g.announce(ctx); err != nil {
+	if err := g.project.announce(ctx, g.current.accepted); err != nil {
 		return nil, err
 	}
 	g.cases = make([]gated, len(g.project.Cases))
 	e.Progress.Start("Replaying", len(g.cases))
-	err := run.Each(ctx, g.project.Suite.Concurrency, slices.Values(metric.Span(0, len(g.cases))), g.replayCase)
+	err := run.Each(ctx, g.project.concurrency(), slices.Values(metric.Span(0, len(g.cases))), g.replayCase)
 	e.Progress.Stop()
 	if err == nil && g.Live != "" {
 		err = g.livePass(ctx)
@@ -118,7 +121,7 @@ func (g *gating) open() error {
 		return err
 	}
 	offline := services{blobs: layers{&record.Memory{}, accepted}, cache: &record.Memory{}, offline: true, recorded: g.judged.find}
-	if g.Live != "" {
+	if g.Live != "" || g.Distributed {
 		stored, err := g.Store()
 		if err != nil {
 			return err
@@ -126,6 +129,10 @@ func (g *gating) open() error {
 		offline.blobs = layers{stored, accepted}
 	}
 	if g.project, err = g.load(loaded, offline); err != nil {
+		return err
+	}
+	g.project.overrides, g.all = g.Overrides, g.project.Cases
+	if g.project.Cases, err = shardOf(g.Shard, g.project.Cases); err != nil {
 		return err
 	}
 	g.result = &gate.Result{Suite: loaded.Name, Live: g.Live, Base: g.Base, Cases: len(g.project.Cases)}
@@ -148,14 +155,14 @@ func (g *gating) open() error {
 
 // announce tells the recorder of every recording before a process starts that will serve many cases, since it may need
 // the keys and start-up calls of any of them.
-func (g *gating) announce(ctx context.Context) error {
-	if target := g.project.Suite.Target; g.project.System.Stored() || target.Get("prompt").Present() || target.Get("command").Present() {
+func (p *Project) announce(ctx context.Context, accepted *baseline.Baseline) error {
+	if target := p.Suite.Target; p.System.Stored() || target.Get("prompt").Present() || target.Get("command").Present() {
 		return nil
 	}
-	return run.Each(ctx, runtime.GOMAXPROCS(0), slices.Values(g.project.Cases), func(_ context.Context, c *record.Case) error {
-		entry, err := g.current.accepted.Entry(c.ID)
+	return run.Each(ctx, runtime.GOMAXPROCS(0), slices.Values(p.Cases), func(_ context.Context, c *record.Case) error {
+		entry, err := accepted.Entry(c.ID)
 		for _, graded := range samplesOf(entry) {
-			g.project.Recorder.Expect(graded.Sample.Calls)
+			p.Recorder.Expect(graded.Sample.Calls)
 		}
 		return err
 	})
@@ -168,25 +175,25 @@ func (g *gating) replayCase(ctx context.Context, i int) error {
 		return err
 	}
 	var samples []record.Graded
-	kept.outcome = &gate.Outcome{Case: c.ID, Doubt: &gate.Doubt{Case: c.ID, Reason: "a new case, which the baseline has no recording of"}}
+	kept.Outcome = &gate.Outcome{Case: c.ID, Doubt: &gate.Doubt{Case: c.ID, Reason: "a new case, which the baseline has no recording of"}}
 	if entry != nil {
 		if samples, err = g.replay(ctx, c, entry); err != nil {
 			return err
 		}
-		if kept.outcome, err = g.current.hold(ctx, c, entry, samples, true); err != nil {
+		if kept.Outcome, err = g.current.hold(ctx, c, entry, samples, true); err != nil {
 			return err
 		}
-		if err := g.current.confirmRejects(ctx, c, kept.outcome); err != nil {
+		if err := g.current.confirmRejects(ctx, c, kept.Outcome); err != nil {
 			return err
 		}
 		g.keep(kept, 0, entry.Samples)
 	}
 	g.keep(kept, 1, samples)
-	if kept.replayCount = len(samples); g.Live != "" {
+	if kept.ReplayCount = len(samples); g.Live != "" {
 		kept.replayed = samples
 	}
 	err = g.countFromBase(ctx, c, entry, samples, kept)
-	g.Progress.Step(kept.outcome.Status())
+	g.Progress.Step(kept.Outcome.Status())
 	return err
 }
 
@@ -199,7 +206,7 @@ func (g *gating) replay(ctx context.Context, c *record.Case, entry *baseline.Ent
 	}
 	samples := make([]record.Graded, len(recordings))
 	for i, recorded := range recordings {
-		sample, err := g.project.Draw(ctx, target.Job{
+		sample, err := g.project.replay(ctx, target.Job{
 			Case: c, Index: recorded.Sample.Index, Now: recorded.Sample.Now, Mode: recorder.Replay, Recorded: recorded.Sample,
 		})
 		if err != nil {
@@ -215,7 +222,7 @@ func (g *gating) replay(ctx context.Context, c *record.Case, entry *baseline.Ent
 
 // keep notes the numbers of a case's samples: the baseline's as side 0, and today's as side 1.
 func (g *gating) keep(kept *gated, side int, samples []record.Graded) {
-	kept.costs[side] = gate.CostOf(samples)
+	kept.Costs[side] = gate.CostOf(samples)
 	if !g.project.Gate.byMetrics() {
 		return
 	}
@@ -223,7 +230,7 @@ func (g *gating) keep(kept *gated, side int, samples []record.Graded) {
 	for i, graded := range samples {
 		scores[i] = record.ScoreOf(graded.Sample, graded.Grade)
 	}
-	kept.scores[side] = scores
+	kept.Scores[side] = scores
 }
 
 // countFromBase also holds a case to the baseline of --base, so that accepting a change does not clear it.
@@ -240,9 +247,9 @@ func (g *gating) countFromBase(ctx context.Context, c *record.Case, entry *basel
 	if err != nil {
 		return err
 	}
-	if kept.outcome.Revision = from.Revision; kept.outcome.Regression == nil && from.Regression != nil {
-		kept.outcome.Regression = from.Regression
-		kept.outcome.Excused = !c.IsCritical() && cmp.Or(gate.NewReason(old.Case.Revised, c.Revised), g.base.reason) != ""
+	if kept.Outcome.Revision = from.Revision; kept.Outcome.Regression == nil && from.Regression != nil {
+		kept.Outcome.Regression = from.Regression
+		kept.Outcome.Excused = !c.IsCritical() && cmp.Or(gate.NewReason(old.Case.Revised, c.Revised), g.base.reason) != ""
 	}
 	return nil
 }
@@ -270,29 +277,41 @@ func (r *reviewer) confirmRejects(ctx context.Context, c *record.Case, outcome *
 }
 
 func (g *gating) conclude() error {
+	result, costs := g.result, make([][2]gate.CaseCost, 0, len(g.cases))
+	for _, kept := range g.cases {
+		result.Add(kept.Outcome, g.project.Gate.byMetrics())
+		result.Samples += kept.ReplayCount
+		costs = append(costs, kept.Costs)
+	}
+	result.CostPerCase = gate.CompareCosts(costs)
+	if g.Shard.Of > 0 {
+		result.Shard = record.ValueOf(gateShard{gateShardVersion, g.Shard, g.whole(), g.cases, g.firsts})
+	} else if err := g.judgeWhole(); err != nil {
+		return err
+	}
+	g.project.place(result)
+	result.Ship = result.Status() == record.Pass && g.Shard.Of == 0
+	return nil
+}
+
+// judgeWhole applies the rules that need every case.
+func (g *gating) judgeWhole() error {
 	result, from := g.result, cmp.Or(g.base, g.current)
 	gone, err := from.gone()
 	if err != nil {
 		return err
 	}
-	costs := make([][2]gate.CaseCost, len(g.cases))
-	for i, kept := range g.cases {
-		result.Add(kept.outcome, g.project.Gate.byMetrics())
-		result.Samples, costs[i] = result.Samples+kept.replayCount, kept.costs
-	}
 	for _, outcome := range gone {
 		result.Add(outcome, false)
 	}
 	result.Revised = append(result.Revised, from.suiteRevision(result.Revised)...)
-	if result.CostPerCase = gate.CompareCosts(costs); g.project.Gate.MaxCostIncrease != nil {
+	if result.Decline = gate.PooledDecline(g.firsts); result.Decline != nil && result.Decline.Blocks && !g.project.Gate.byMetrics() {
+		result.Blocks = append(result.Blocks, result.Decline.String())
+	}
+	if g.project.Gate.MaxCostIncrease != nil {
 		result.LimitCost(float64(*g.project.Gate.MaxCostIncrease))
 	}
-	if err := g.applyMetricRules(); err != nil {
-		return err
-	}
-	g.project.place(result)
-	result.Ship = result.Status() == record.Pass
-	return nil
+	return g.applyMetricRules()
 }
 
 // place says where the first of the cases that need attention are written.

@@ -29,8 +29,7 @@ type livePass struct {
 	budget   *run.Budget
 	rule     gate.LiveRule
 
-	mu     sync.Mutex
-	firsts []gate.LiveCase
+	mu sync.Mutex // guards firsts
 }
 
 // needsLive reports whether the live pass has anything to add to a case.
@@ -45,7 +44,7 @@ func (g *gating) needsLive(outcome *gate.Outcome) bool {
 }
 
 func (g *gating) livePass(ctx context.Context) error {
-	chosen := slices.DeleteFunc(metric.Span(0, len(g.cases)), func(i int) bool { return !g.needsLive(g.cases[i].outcome) })
+	chosen := slices.DeleteFunc(metric.Span(0, len(g.cases)), func(i int) bool { return !g.needsLive(g.cases[i].Outcome) })
 	if len(chosen) == 0 {
 		return nil
 	}
@@ -58,7 +57,7 @@ func (g *gating) livePass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l := &livePass{gating: g, writer: stored.NewWriter(), budget: run.NewBudget(g.MaxCost), rule: gate.LiveRule{Cases: len(g.cases), FirstDraws: g.Samples}}
+	l := &livePass{gating: g, writer: stored.NewWriter(), budget: run.NewBudget(g.MaxCost), rule: gate.LiveRule{Cases: len(g.all), FirstDraws: g.Samples}}
 	if err := l.prepare(stored); err != nil {
 		return err
 	}
@@ -68,13 +67,10 @@ func (g *gating) livePass(ctx context.Context) error {
 	}
 	defer release()
 	g.Progress.Start("Running live", len(chosen))
-	drawing := run.Each(ctx, g.project.Suite.Concurrency, slices.Values(chosen), l.settle)
+	drawing := run.Each(ctx, g.project.concurrency(), slices.Values(chosen), l.settle)
 	g.Progress.Stop()
 	if err := errors.Join(l.store(stored, drawing == nil), drawing); err != nil {
 		return err
-	}
-	if g.result.Decline = gate.PooledDecline(l.firsts); g.result.Decline != nil && g.result.Decline.Blocks && !g.project.Gate.byMetrics() {
-		g.result.Blocks = append(g.result.Blocks, g.result.Decline.String())
 	}
 	if stopped := l.budget.Stopped(); stopped != "" {
 		g.result.Doubts = append(g.result.Doubts, stopped)
@@ -86,8 +82,7 @@ func (g *gating) livePass(ctx context.Context) error {
 func (l *livePass) prepare(stored *store.Store) (err error) {
 	online := services{blobs: l.project.Blobs, cache: stored, recorded: l.judged.find}
 	p := *l.project
-	p.overrides = l.Overrides
-	if p.Grader, err = grade.New(p.Suite.Checks, p.Cases, p.checkEnv(online)); err != nil {
+	if p.Grader, err = grade.New(p.Suite.Checks, l.all, p.checkEnv(online)); err != nil {
 		return err
 	}
 	if l.reviewer, err = l.Engine.reviewer(&p, cmp.Or(l.base, l.current).accepted, online); err != nil {
@@ -98,6 +93,7 @@ func (l *livePass) prepare(stored *store.Store) (err error) {
 		l.side.plan[i].Case = c
 	}
 	l.side.run, err = l.describe(&p, KindGate, time.Now())
+	l.side.run.Partial = len(p.Cases) < len(l.all)
 	return err
 }
 
@@ -143,8 +139,8 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 		}
 		standard = cmp.Or(standard, recorded)
 	}
-	if err := l.judgeReplays(ctx, c, kept, recorded, standard); err != nil || !l.needsLive(kept.outcome) {
-		l.Progress.Step(kept.outcome.Status())
+	if err := l.judgeReplays(ctx, c, kept, recorded, standard); err != nil || !l.needsLive(kept.Outcome) {
+		l.Progress.Step(kept.Outcome.Status())
 		return err
 	}
 	trial := gate.NewLiveTrial(c, l.rule, samplesOf(standard), l.project.Gate.byMetrics())
@@ -158,7 +154,7 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 		}
 	}
 	if len(trial.Draws) == 0 {
-		kept.outcome.Doubt = cmp.Or(kept.outcome.Doubt, &gate.Doubt{Case: c.ID, Reason: "the budget left no room for a live sample"})
+		kept.Outcome.Doubt = cmp.Or(kept.Outcome.Doubt, &gate.Doubt{Case: c.ID, Reason: "the budget left no room for a live sample"})
 		return nil
 	}
 	held := &gate.Outcome{Case: c.ID}
@@ -168,9 +164,9 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 		}
 	}
 	if standard == nil || !l.project.System.Stored() {
-		held = trial.Conclude(kept.outcome, held, kept.replayed)
+		held = trial.Conclude(kept.Outcome, held, kept.replayed)
 	}
-	kept.outcome = held
+	kept.Outcome = held
 	l.keep(kept, 1, trial.First)
 	l.mu.Lock()
 	l.firsts = append(l.firsts, trial.FirstTally(kept.replayed))
@@ -182,7 +178,7 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 // judgeReplays settles a case that replayed exactly, and lacks only a verdict that the baseline does not hold. Asking
 // the judge costs no new sample, and a failure keeps the cause that replay gives it.
 func (l *livePass) judgeReplays(ctx context.Context, c *record.Case, kept *gated, recorded, standard *baseline.Entry) (err error) {
-	doubt := kept.outcome.Doubt
+	doubt := kept.Outcome.Doubt
 	inexact := func(graded record.Graded) bool {
 		return graded.Sample.State != record.Done || len(graded.Sample.Mismatches) > 0
 	}
@@ -204,7 +200,7 @@ func (l *livePass) judgeReplays(ctx context.Context, c *record.Case, kept *gated
 	if err != nil {
 		return err
 	}
-	kept.outcome, kept.replayed = outcome, judged
+	kept.Outcome, kept.replayed = outcome, judged
 	l.keep(kept, 1, judged)
 	return l.reviewer.confirmRejects(ctx, c, outcome)
 }
@@ -261,10 +257,10 @@ func (g *gating) applyMetricRules() error {
 	}
 	was, now := metric.Set{Pools: pools}, metric.Set{Cases: g.project.Cases, Pools: pools}
 	for i, kept := range g.cases {
-		if len(kept.scores[0]) > 0 {
+		if len(kept.Scores[0]) > 0 {
 			was.Cases = append(was.Cases, g.project.Cases[i])
 		}
-		was.Scores, now.Scores = append(was.Scores, kept.scores[0]...), append(now.Scores, kept.scores[1]...)
+		was.Scores, now.Scores = append(was.Scores, kept.Scores[0]...), append(now.Scores, kept.Scores[1]...)
 	}
 	g.result.Metrics = gate.CheckMetrics(g.project.Gate.Metrics, was, now)
 	return nil

@@ -63,7 +63,7 @@ func (e *Engine) Pool(name string) ([]*record.Run, error) {
 	var labelled, prefixed []*record.Run
 	known := []string{Last, BaselineName}
 	for _, l := range listed {
-		if l.Run.Label == name && name != "" && (labelled == nil || sameSystem(l.Run, labelled[0])) {
+		if l.Run.Label == name && name != "" && (labelled == nil || sameSystem(l.Run, labelled[0]) && l.Run.Shard == nil) {
 			labelled = append(labelled, l.Run)
 		}
 		if name != "" && strings.HasPrefix(l.Run.ID, name) {

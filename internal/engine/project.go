@@ -45,6 +45,7 @@ type Project struct {
 
 	variant   string
 	overrides []string
+	workers   *workers // nil unless samples are drawn on other machines
 	byID      map[string]*record.Case
 	secret    map[*record.Case]*record.Case // the case as written, where it holds a credential
 }
@@ -91,7 +92,7 @@ func (e *Engine) prepare(loaded *suite.Suite, with services) (p *Project, err er
 	p.Recorder, err = recorder.New(recorder.Config{
 		Dir: loaded.Dir, Env: loaded.Env, Volatile: loaded.Volatile, Prices: p.Prices, Suite: loaded.Root.Value,
 		Tools: loaded.Root.Get("tools"), AllowHosts: loaded.Root.Get("allow_hosts"),
-		AllowSideEffects: e.AllowSideEffects, LiveTools: e.LiveTools,
+		AllowSideEffects: e.AllowSideEffects, LiveTools: e.LiveTools, OnPause: e.onPause,
 	})
 	if err != nil {
 		return nil, loaded.Root.Get("volatile").Wrap(err)

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"time"
 
@@ -28,30 +28,34 @@ func (e *Engine) Prune(options PruneOptions) ([]*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.using.Unlock(); err != nil {
-		return nil, err
-	}
-	if alone, err := e.using.TryLock(); err != nil || !alone {
-		return nil, errors.Join(err, errors.New("another holdfast is using the store: prune when it has ended"))
-	}
 	ids := make([]string, len(doomed))
 	for i, run := range doomed {
-		ids[i] = run.ID
-	}
-	return doomed, stored.Delete(ids)
-}
-
-func (e *Engine) prunable(options PruneOptions) (doomed []*record.Run, err error) {
-	for _, name := range options.Names {
-		runs, err := e.Pool(name)
+		release, err := e.claim(run.ID)
 		if err != nil {
 			return nil, err
 		}
-		doomed = append(doomed, runs...)
+		defer release()
+		ids[i] = run.ID
+	}
+	if err := stored.Delete(ids); err != nil {
+		return nil, err
+	}
+	// Another process may have stored a file for a run that it has not begun yet. A later prune will sweep.
+	if alone, err := e.alone(); err != nil || !alone {
+		return doomed, err
+	}
+	return doomed, stored.Sweep()
+}
+
+func (e *Engine) prunable(options PruneOptions) (doomed []*record.Run, err error) {
+	if len(options.Names) > 0 {
+		doomed, err = e.RunsNamed(options.Names)
+		slices.SortFunc(doomed, func(a, b *record.Run) int { return cmp.Compare(a.ID, b.ID) })
+		return slices.CompactFunc(doomed, func(a, b *record.Run) bool { return a.ID == b.ID }), err
 	}
 	listed, err := e.Runs()
-	if err != nil || len(listed) == 0 || len(options.Names) > 0 {
-		return doomed, err
+	if err != nil || len(listed) == 0 {
+		return nil, err
 	}
 	accepted, err := e.AcceptedRuns()
 	for _, l := range listed[min(options.Keep, len(listed)):] {

@@ -27,6 +27,9 @@ func (e *Engine) Current(ctx context.Context, stored *record.Run) (*Graded, erro
 // Regrade grades every sample of a run again under today's rubric. Grades under other rubrics are kept.
 func (e *Engine) Regrade(ctx context.Context, stored *record.Run) (*Graded, error) {
 	p, err := e.Project()
+	if err == nil && e.Distributed {
+		err = e.ready(ctx, p)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +127,7 @@ func (r *regrading) all(ctx context.Context, plan []record.Planned, progress Pro
 	}
 	progress.Start("Grading", r.run.Planned-len(skip))
 	defer progress.Stop()
-	err := run.EachRead(ctx, r.Suite.Concurrency, r.stored.Walk(r.run.ID, r.first, plan), func(ctx context.Context, c store.CaseSamples) error {
+	err := run.EachRead(ctx, r.concurrency(), r.stored.Walk(r.run.ID, r.first, plan), func(ctx context.Context, c store.CaseSamples) error {
 		for _, old := range c.Graded {
 			if skip[record.Key{Case: old.Sample.Case, Index: old.Sample.Index}] {
 				continue
@@ -148,7 +151,7 @@ func (r *regrading) grade(ctx context.Context, c *record.Case, old record.Graded
 		return r.Grader.Ungradable(c, old.Sample, "the case's input has changed since this run")
 	}
 	r.reprice(old.Sample)
-	return gradeLike(ctx, r.Grader, c, old.Sample, old)
+	return r.gradeAnew(ctx, r.run.ID, c, old)
 }
 
 // gradeLike grades a sample, with the latency verdicts of its recording if it has no latency of its own.

@@ -18,6 +18,9 @@ func (e *Engine) Resume(ctx context.Context, name string, options RunOptions) ([
 	} else if err != nil {
 		return nil, err
 	}
+	if stopped.Merged != nil {
+		return nil, fmt.Errorf("run %s is made of shards: finish those where they ran, and import them", stopped.ID)
+	}
 	if stopped.Kind != KindRun {
 		return nil, fmt.Errorf("run %s came from a %s, and cannot be resumed: name another with --resume=RUN", stopped.ID, stopped.Kind)
 	}
@@ -43,7 +46,7 @@ func (e *Engine) reopen(ctx context.Context, stopped *record.Run) (*side, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.System.Build(ctx); err != nil {
+	if err := e.ready(ctx, p); err != nil {
 		return nil, err
 	}
 	refuse := func(what string) error {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +29,7 @@ type RunOptions struct {
 	Label    string
 	Variants []string
 	MaxCost  *float64 // US dollars
+	Shard    Shard
 }
 
 // side is one run in progress. Variants run as several sides at once.
@@ -60,7 +59,7 @@ func (e *Engine) Run(ctx context.Context, options RunOptions) ([]*Graded, error)
 	}
 	started := time.Now()
 	for _, s := range sides {
-		if err := s.System.Build(ctx); err != nil {
+		if err := e.ready(ctx, s.Project); err != nil {
 			return nil, err
 		}
 		if s.run, err = e.describe(s.Project, KindRun, started); err != nil {
@@ -71,6 +70,9 @@ func (e *Engine) Run(ctx context.Context, options RunOptions) ([]*Graded, error)
 			s.run.Label = strings.TrimPrefix(options.Label+"-"+cmp.Or(s.variant, DefaultVariant), "-")
 		}
 		count(s.run, s.plan)
+		if err := s.narrow(options.Shard); err != nil {
+			return nil, err
+		}
 	}
 	return e.execute(ctx, sides, options.MaxCost)
 }
@@ -146,7 +148,7 @@ func (e *Engine) execute(ctx context.Context, sides []*side, maxCost *float64) (
 	}
 	writer, budget := stored.NewWriter(), run.NewBudget(maxCost)
 	e.Progress.Start("Running", left)
-	drawing := run.Each(ctx, sides[0].Suite.Concurrency, run.Interleave(plans...), func(ctx context.Context, job run.Job) error {
+	drawing := run.Each(ctx, sides[0].concurrency(), run.Interleave(plans...), func(ctx context.Context, job run.Job) error {
 		s := sides[job.Side]
 		if s.stored[record.Key{Case: job.Case.ID, Index: job.Index}] {
 			return nil
@@ -172,29 +174,28 @@ func (e *Engine) execute(ctx context.Context, sides []*side, maxCost *float64) (
 
 // begin stores a new run, and keeps any other process from drawing its samples.
 func (e *Engine) begin(stored *store.Store, s *side) (release func(), err error) {
-	name := "run-" + s.run.ID
-	unlock, alone, err := e.exclusive(name)
-	if err != nil || !alone {
-		return nil, cmp.Or(err, fmt.Errorf("run %s is still going in another process", s.run.ID))
-	}
-	release = func() {
-		unlock()
-		_ = os.Remove(e.workPath(name + ".lock"))
+	if release, err = e.claim(s.run.ID); err != nil {
+		return nil, err
 	}
 	if s.stored != nil {
-		return release, nil
+		if s.workers != nil {
+			err = s.workers.Withdraw(context.Background(), s.run.ID)
+		}
+		return release, err
 	}
 	return release, errors.Join(stored.SaveRun(s.run, s.plan), stored.BeginGrading(s.run.ID, s.Grader.Rubric, nil))
 }
 
 // drawLive draws, stores and grades one sample. The result is empty when the budget has no room for it.
 func (s *side) drawLive(ctx context.Context, writer *store.Writer, budget *run.Budget, job target.Job) (record.Graded, error) {
+	if job.Now = cmp.Or(job.Now, nowOf(s.run)); s.workers != nil && !s.System.Stored() {
+		return s.workers.drawLive(ctx, s.run, budget, job)
+	}
 	if !budget.Admit() {
 		return record.Graded{}, nil
 	}
 	var spent []record.Call
 	defer func() { budget.Spend(spent) }()
-	job.Now = cmp.Or(job.Now, nowOf(s.run))
 	sample, err := s.Draw(ctx, job)
 	if err != nil {
 		return record.Graded{}, err
@@ -203,7 +204,7 @@ func (s *side) drawLive(ctx context.Context, writer *store.Writer, budget *run.B
 	if err := writer.Sample(s.run.ID, sample); err != nil {
 		return record.Graded{}, err
 	}
-	grade, err := s.Grader.Grade(ctx, job.Case, sample)
+	grade, err := s.gradeAnew(ctx, s.run.ID, job.Case, record.Graded{Sample: sample})
 	if err != nil {
 		return record.Graded{}, err
 	}

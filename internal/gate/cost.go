@@ -4,21 +4,22 @@ import "holdfast/internal/record"
 
 // CaseCost is the mean cost of a case's samples, of which one that called no model costs nothing.
 type CaseCost struct {
-	total           float64
-	samples         int
-	called, unknown bool
-	estimated       bool
+	Total     float64 `json:"total"`
+	Samples   int     `json:"samples"`
+	Called    bool    `json:"called,omitzero"`
+	Unknown   bool    `json:"unknown,omitzero"`
+	Estimated bool    `json:"estimated,omitzero"`
 }
 
 // CostOf prices a case.
 func CostOf(samples []record.Graded) CaseCost {
-	cost := CaseCost{samples: len(samples)}
+	cost := CaseCost{Samples: len(samples)}
 	for _, graded := range samples {
-		cost.estimated = cost.estimated || graded.Sample.Mismatch(record.RequestChanged) != nil
+		cost.Estimated = cost.Estimated || graded.Sample.Mismatch(record.RequestChanged) != nil
 		if known := graded.Sample.Cost(); known != nil {
-			cost.total, cost.called = cost.total+*known, true
+			cost.Total, cost.Called = cost.Total+*known, true
 		} else if len(graded.Sample.ModelCalls()) > 0 {
-			cost.unknown = true
+			cost.Unknown = true
 		}
 	}
 	return cost
@@ -31,15 +32,15 @@ func CompareCosts(pairs [][2]CaseCost) Costs {
 		var total, cases float64
 		called := false
 		for _, pair := range pairs {
-			if pair[0].samples == 0 || pair[1].samples == 0 {
+			if pair[0].Samples == 0 || pair[1].Samples == 0 {
 				continue
 			}
 			cost := pair[side]
-			if cost.unknown {
+			if cost.Unknown {
 				return nil
 			}
-			total, cases, called = total+cost.total/float64(cost.samples), cases+1, called || cost.called
-			costs.Estimated = costs.Estimated || cost.estimated
+			total, cases, called = total+cost.Total/float64(cost.Samples), cases+1, called || cost.Called
+			costs.Estimated = costs.Estimated || cost.Estimated
 		}
 		if !called {
 			return nil

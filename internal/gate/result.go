@@ -117,6 +117,8 @@ type Result struct {
 	Held        []string       `json:"held"`
 	Models      []*ModelChange `json:"model_changes"`
 	Warnings    []string       `json:"warnings"`
+
+	Shard record.Value `json:"shard,omitzero"` // set when it covers only some cases: what merging it with the others needs
 }
 
 // Status is fail when something blocks, unmeasured when only doubts remain, and otherwise pass.

@@ -69,6 +69,9 @@ func GateVerdict(result *gate.Result) string {
 	case record.Unmeasured:
 		return "Not proven"
 	}
+	if result.Shard != "" {
+		return "This shard held"
+	}
 	return "Ship"
 }
 
@@ -98,6 +101,8 @@ func GateAdvice(result *gate.Result) string {
 		return "fix it. If the change is meant, update the case with a `revised:` reason, or `holdfast run` and `holdfast accept --why …`"
 	case slices.ContainsFunc(result.Revised, (*gate.Revision).Blocks):
 		return "say why under `revised:` in the case or in holdfast.yaml, or keep the case with a `retired:` reason"
+	case result.Shard != "" && result.Status() == record.Pass:
+		return "write each shard's result with --out, and merge them with `holdfast import`"
 	case len(result.Unmeasured) > 0 && result.Live == "":
 		advice := "run those cases for real with `holdfast gate --live=changed`"
 		if slices.ContainsFunc(result.Unmeasured, func(doubt *gate.Doubt) bool { return doubt.NoCalls }) {
