@@ -49,7 +49,7 @@ func (g *gating) livePass(ctx context.Context) error {
 		return nil
 	}
 	for _, i := range chosen {
-		if doubt := g.cases[i].outcome.Doubt; doubt != nil && !doubt.NoCalls {
+		if doubt := g.cases[i].Outcome.Doubt; doubt != nil && !doubt.NoCalls {
 			g.result.Doubted++
 		}
 	}
