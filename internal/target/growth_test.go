@@ -15,7 +15,10 @@ func settle(rate func(workers int) float64, computes bool) int {
 		if computes {
 			computing = size
 		}
-		now, g.finished = now.Add(period), int(rate(size)*period.Seconds())
+		for range int(rate(size) * period.Seconds()) {
+			g.count(time.Duration(float64(size) / rate(size) * float64(time.Second)))
+		}
+		now = now.Add(period)
 		if size = g.next(now, size, computing); size >= concurrency {
 			return concurrency
 		}

@@ -96,7 +96,7 @@ func (p *pool) withdraw(turn chan handover) {
 	p.workers.mu.Unlock()
 	if len(turn) > 0 {
 		if given := <-turn; given.worker != nil {
-			p.release(given.worker)
+			p.release(given.worker, 0)
 		}
 	}
 }
@@ -169,10 +169,10 @@ func (p *pool) addWorker() {
 	p.dispatch()
 }
 
-func (p *pool) release(w *worker) {
+func (p *pool) release(w *worker, took time.Duration) {
 	p.workers.mu.Lock()
 	defer p.workers.mu.Unlock()
-	p.growth.finished++
+	p.growth.count(took)
 	p.busy = remove(p.busy, w)
 	p.workers.idle = append(p.workers.idle, w)
 	p.dispatch()

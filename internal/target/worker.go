@@ -213,7 +213,7 @@ func (w *worker) ask(ctx context.Context, a *attempt) (record.Value, error) {
 	return reply.Output, nil
 }
 
-func (w *worker) release(context.Context, *attempt) { w.pool.release(w) }
+func (w *worker) release(_ context.Context, a *attempt) { w.pool.release(w, a.spent) }
 
 func (w *worker) stop() {
 	_ = w.process.Stdin.Close()
