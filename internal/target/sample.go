@@ -144,6 +144,9 @@ func (a *attempt) record(ctx context.Context, seat seat) (record.Value, error) {
 	if a.Recorded != nil {
 		plan.Recorded = a.Recorded.Calls
 	}
+	if w := a.workspace; w != nil {
+		plan.Paths = map[string]string{"$HOLDFAST_IN": w.in, "$HOLDFAST_OUT": w.out}
+	}
 	a.session, a.began = a.system.env.Recorder.Begin(plan), time.Now()
 	ask := a.ask
 	if isConversation(a.Case) {
