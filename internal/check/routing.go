@@ -145,9 +145,9 @@ func (c *routingCheck) Check(ctx context.Context, s *Subject) record.Verdict {
 	verdict.Facts = record.ValueOf(&decision)
 	switch {
 	case decision.Fault == routing.FilterMiss:
-		verdict.Reason += " (filter miss: it was never shortlisted)"
+		verdict.Reason += " (filter miss: not shortlisted)"
 	case decision.Fault != "" && decision.Rank > 0:
-		verdict.Reason += fmt.Sprintf(" (classifier miss: it was number %d on the shortlist)", decision.Rank)
+		verdict.Reason += fmt.Sprintf(" (classifier miss: shortlisted #%d)", decision.Rank)
 	case decision.Fault != "" && decision.Offered != nil:
 		verdict.Reason += " (classifier miss)"
 	case decision.Fault == "" && len(c.judges) > 0:

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
 	"holdfast/internal/routing"
 	"holdfast/internal/spec"
 )
@@ -68,7 +71,10 @@ func readLabels(env *Env, section spec.Node) (routing.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	catalog := routing.Catalog{}
+	if section.Present() && len(entries) == 0 {
+		return nil, section.Errorf("labels lists no classes")
+	}
+	catalog, domains := routing.Catalog{}, map[string]string{}
 	for _, node := range entries {
 		var entry labelEntry
 		if err := node.Decode(&entry); err != nil {
@@ -78,7 +84,10 @@ func readLabels(env *Env, section spec.Node) (routing.Catalog, error) {
 			Name: strings.TrimSpace(entry.Name), Domain: strings.TrimSpace(entry.Domain), Description: entry.Description,
 			FallbackType: routing.TypeName(cmp.Or(entry.Fallback, entry.FallbackType)),
 		}
-		if label.Name == "" {
+		// Domains are typed by hand, row after row: the first spelling stands for the rest.
+		spelling := cases.Fold().String(norm.NFKC.String(strings.TrimSuffix(label.Domain, ".")))
+		domains[spelling] = cmp.Or(domains[spelling], label.Domain)
+		if label.Domain = domains[spelling]; label.Name == "" {
 			return nil, node.Errorf("each label needs a `name`")
 		} else if _, repeated := catalog[label.Name]; repeated {
 			return nil, node.Errorf("the label %q is listed twice", label.Name)

@@ -31,7 +31,7 @@ func TestEachMissHasAStage(t *testing.T) {
 	a := answering("cancel")
 	a.Candidates = []string{"cancel", "refund"}
 	a.outcomesOn(t,
-		[2]string{"routing: refund", "fail: classifier miss: it was number 2"},
+		[2]string{"routing: refund", "fail: classifier miss: shortlisted #2"},
 		[2]string{"routing: balance", "fail: filter miss"},
 		[2]string{"routing: fallback", "fail: classifier miss"},
 		[2]string{"routing: {value: ask, clarify: ask}", "fail: classifier miss"},

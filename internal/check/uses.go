@@ -44,8 +44,15 @@ func newUses(value spec.Node, env *Env) (_ Checker, err error) {
 	if len(c.Require)+len(c.Forbid) == 0 {
 		c.Require = []string{retrieval.AnyKind}
 	}
-	c.corpus, err = corpusOf(env, spec.Node{})
-	return c, err
+	if c.corpus, err = corpusOf(env, spec.Node{}); err != nil {
+		return nil, err
+	}
+	for _, kind := range c.Forbid {
+		if known := c.corpus.Kinds(); known != nil && !slices.Contains(known, kind) {
+			return nil, value.Get("forbid").Errorf("the corpus has no kind %q, so this could never fail: %s", kind, spec.Suggest(kind, known))
+		}
+	}
+	return c, nil
 }
 
 func (c *usesCheck) Check(_ context.Context, s *Subject) record.Verdict {

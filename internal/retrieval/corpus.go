@@ -50,6 +50,18 @@ func (c *Corpus) Lacks(id string) bool {
 	return c != nil && !found
 }
 
+// Kinds lists the kinds of item. It is empty unless every item has one.
+func (c *Corpus) Kinds() (kinds []string) {
+	for i := 0; c != nil && i < len(c.items); i++ {
+		if c.items[i].Kind == "" {
+			return nil
+		}
+		kinds = append(kinds, c.items[i].Kind)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
 // MissingLink is an entity that an item's text mentions, with no link between the two.
 type MissingLink struct {
 	Item    *Item

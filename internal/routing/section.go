@@ -88,7 +88,9 @@ func (p *Pool) Section(members []int) record.Section {
 	asides := t.asides()
 	add(asides != "", "%s", asides)
 	add(len(p.types) > 0, "Fallback types: %s.", p.typeCounts(t))
-	add(len(r.Groups) > 0, "Overlapping: %s.", firstFew(r.Groups, 1, "; ", func(g Group) string { return firstFew(g.Labels, 3, " ~ ", short) }))
+	if len(r.Groups) > 0 {
+		add(true, "Operations overlap in %s, most of all %s.", record.Count(len(r.Groups), "group"), firstFew(r.Groups[0].Labels, 3, ", ", short))
+	}
 	add(len(r.Domains) > 1, "Domains: %s.", firstFew(r.Domains, 3, ", ", func(d Domain) string { return fmt.Sprintf("%s %d of %d", short(d.Name), d.Correct, d.Support) }))
 	untested := slices.DeleteFunc(slices.Clone(r.Untested), func(name string) bool { return r.Class(name).Role == Clarify })
 	add(len(untested) > 0, "No cases for: %s.", firstFew(untested, 4, ", ", short))
