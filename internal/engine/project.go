@@ -143,6 +143,16 @@ func (p *Project) loadCases() (err error) {
 	if err != nil {
 		return err
 	}
+	if err := p.keepCases(written); err != nil {
+		return err
+	}
+	if len(p.Cases) == 0 {
+		return p.Suite.Root.Get("cases").Errorf("the suite has no cases in use, so it could never fail: add one under `cases:`")
+	}
+	return nil
+}
+
+func (p *Project) keepCases(written []*record.Case) error {
 	p.byID, p.secret = make(map[string]*record.Case, len(written)), map[*record.Case]*record.Case{}
 	for _, c := range written {
 		if c.Retired != "" {
@@ -157,9 +167,6 @@ func (p *Project) loadCases() (err error) {
 			p.secret[kept] = c
 		}
 		p.Cases, p.byID[c.ID] = append(p.Cases, kept), kept
-	}
-	if len(p.Cases) == 0 {
-		return p.Suite.Root.Get("cases").Errorf("the suite has no cases in use, so it could never fail: add one under `cases:`")
 	}
 	return nil
 }
