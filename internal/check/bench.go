@@ -28,6 +28,25 @@ type judgeConfig struct {
 	Timeout    time.Duration `json:"timeout" doc:"The time allowed for one call. Default: 5m."`
 }
 
+func (c *judgeConfig) read(section spec.Node) error {
+	c.Threshold, c.Timeout = label.DefaultThreshold, 5*time.Minute
+	section = respell(section, "threshold", "min_precision", "embedding_model", "embeddings", "embedding", "embeddings")
+	if err := decodeEither(section, c, &c.Model); err != nil {
+		return err
+	}
+	if c.MinPrecision > 1 || c.MinLabels < 1 || c.Timeout == 0 {
+		return section.Errorf("judge needs min_precision of at most 100%%, and min_labels and timeout above 0")
+	}
+	return nil
+}
+
+// ThresholdOf reads what judges must measure up to from a suite's `judge:` key, which may be absent.
+func ThresholdOf(section spec.Node) (label.Threshold, error) {
+	var config judgeConfig
+	err := config.read(section)
+	return config.Threshold, err
+}
+
 // ErrNoJudge means that neither the suite nor the check names a model to judge with.
 var ErrNoJudge = errors.New("this needs a model to judge with: add `judge: {model: openai:NAME}` to holdfast.yaml")
 
@@ -51,13 +70,8 @@ type tallyKey struct{ check, prompt string }
 func BenchOf(env *Env) (*Bench, error) {
 	return Shared(env, "bench", func() (*Bench, error) {
 		b := &Bench{section: env.Sections["judge"], current: map[string]bool{}}
-		b.Threshold, b.Timeout = label.DefaultThreshold, 5*time.Minute
-		section := respell(b.section, "threshold", "min_precision", "embedding_model", "embeddings", "embedding", "embeddings")
-		if err := decodeEither(section, &b.judgeConfig, &b.Model); err != nil {
+		if err := b.read(b.section); err != nil {
 			return nil, err
-		}
-		if b.MinPrecision > 1 || b.MinLabels < 1 || b.Timeout == 0 {
-			return nil, b.section.Errorf("judge needs min_precision of at most 100%%, and min_labels and timeout above 0")
 		}
 		b.line = &judge.Line{Sender: env.Models, Recorded: env.Recorded, Cache: env.Cache, Scrub: env.Scrub, Timeout: b.Timeout}
 		labels, err := label.Read(env.Files.Read, label.JudgesFile)
@@ -72,9 +86,6 @@ type judgeChoice struct {
 	Votes int    `json:"votes" doc:"How many times to ask. Default: the suite's."`
 }
 
-// Judge returns the suite's judge.
-func (b *Bench) Judge() (*judge.Judge, error) { return b.judge(judgeChoice{}) }
-
 func (b *Bench) judge(choice judgeChoice) (*judge.Judge, error) {
 	settings := b.Settings
 	if settings.Model, settings.Votes = cmp.Or(choice.Model, b.Model), cmp.Or(choice.Votes, b.Votes); settings.Model == "" {
@@ -85,6 +96,13 @@ func (b *Bench) judge(choice judgeChoice) (*judge.Judge, error) {
 		err = b.section.Wrap(err)
 	}
 	return chosen, err
+}
+
+// HasJudges reports whether any check of the rubric asks a judge.
+func (b *Bench) HasJudges() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.current) > 0
 }
 
 // InUse reports whether a fingerprint is that of one of the rubric's judges.
@@ -103,8 +121,8 @@ func (b *Bench) tally(check, prompt string) label.Tally {
 		for i := range b.Labels {
 			given := &b.Labels[i]
 			for _, key := range []tallyKey{{check: given.Check}, {prompt: given.Prompt}} {
-				if tally := b.tallies[key]; b.current[given.Prompt] && !given.Disputed {
-					tally.Add(&given.Label)
+				if tally := b.tallies[key]; b.current[given.Prompt] {
+					tally.Add(given)
 					b.tallies[key] = tally
 				}
 			}

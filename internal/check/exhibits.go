@@ -69,7 +69,7 @@ func exhibitsOf(env *Env, s *Subject, names sees) (e exhibits, err error) {
 		case "evidence":
 			err = e.addEvidence(sourcesOf(env, s))
 		case "input":
-			e.add(text.Name, askedIn(s))
+			e.add(text.Name, AskedIn(s.Case, s.Sample))
 		case "expected":
 			e.add(text.Name, s.Case.Expected.Text())
 		default:
@@ -104,11 +104,11 @@ func (e *exhibits) addEvidence(sources []source) error {
 	return nil
 }
 
-// askedIn is the case's input, or a conversation up to the reply that is being graded.
-func askedIn(s *Subject) string {
-	turns := s.Sample.Turns
+// AskedIn is the case's input, or a conversation up to the reply that is being graded.
+func AskedIn(c *record.Case, sample *record.Sample) string {
+	turns := sample.Turns
 	if len(turns) == 0 {
-		return s.Case.Input.Text()
+		return c.Input.Text()
 	}
 	var text strings.Builder
 	for _, turn := range turns[:len(turns)-1] {

@@ -1,5 +1,5 @@
 # Finds the first fault in an answer that was written from retrieved evidence.
-# Copy it with `holdfast diagnose-tree > tree.yaml`, and use the copy with `diagnose: tree.yaml`.
+# Copy it with `holdfast tree > tree.yaml`, and use the copy with `diagnose: tree.yaml`.
 version: 1
 
 # The first step is the start. A step is a sentence for the judge or a check for code, and names what follows each result.

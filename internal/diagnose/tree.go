@@ -77,7 +77,7 @@ func Read(root spec.Node) (*Tree, error) {
 		tree.Steps = append(tree.Steps, step)
 	}
 	if len(tree.Steps) == 0 || len(tree.Leaves) == 0 {
-		return nil, root.Errorf("a tree needs `steps` and `leaves`, each by name: `holdfast diagnose-tree` prints an example")
+		return nil, root.Errorf("a tree needs `steps` and `leaves`, each by name: `holdfast tree` prints an example")
 	}
 	return tree, tree.validate(root)
 }

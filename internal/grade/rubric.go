@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"holdfast/internal/check"
@@ -30,6 +31,10 @@ func New(checks spec.Node, cases []*record.Case, env *check.Env) (*Grader, error
 	files := &suiteFiles{dir: env.Dir, blobs: env.Blobs, scrub: env.Scrub, read: map[string]string{}}
 	env.Files = files
 	g := &Grader{env: env, common: checks.Items()}
+	// A key of defects that no check names would silently find nothing.
+	if key := env.Sections[check.Defects]; key.Present() && !g.uses(check.Defects, cases) {
+		g.common = append(g.common, spec.Node{Value: record.String(check.Defects), Origin: key.Origin})
+	}
 	if err := g.validate(cases); err != nil {
 		return nil, err
 	}
@@ -43,6 +48,13 @@ func New(checks spec.Node, cases []*record.Case, env *check.Env) (*Grader, error
 	}
 	g.Rubric.Version = version(g.Rubric, cases)
 	return g, nil
+}
+
+func (g *Grader) uses(kind string, cases []*record.Case) bool {
+	return slices.ContainsFunc(cases, func(c *record.Case) bool {
+		steps, _ := g.Steps(c) // validate reports the faults
+		return slices.ContainsFunc(steps, func(step Step) bool { return step.Kind.Name == kind })
+	})
 }
 
 // Restore rebuilds a stored rubric. Its files come from env.Blobs.

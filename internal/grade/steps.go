@@ -54,13 +54,17 @@ func (g *Grader) Steps(c *record.Case) ([]Step, error) {
 			return nil, err
 		}
 	}
-	if c.Contested && !slices.ContainsFunc(steps, func(step Step) bool { return step.Kind.GradedBy == check.ByPerson }) {
+	if c.Contested && !slices.ContainsFunc(steps, Step.settlesContest) {
 		if err := add(within(c, `{"human":null,"name":"contested"}`, "/contested"), 0); err != nil {
 			return nil, err
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b Step) int { return a.round() - b.round() })
 	return steps, nil
+}
+
+func (s Step) settlesContest() bool {
+	return s.Kind.GradedBy == check.ByPerson || s.Kind.Name == check.Handover
 }
 
 func (s *Step) round() int {

@@ -9,6 +9,7 @@ import (
 type Consensus struct {
 	Label
 	Disputed bool     // as many people are on each side
+	Covered  bool     // its findings have labels of their own, so it is not counted as one more failure
 	People   []string // everyone who labelled it
 }
 
@@ -32,12 +33,19 @@ func Settle(labels []Label) []Consensus {
 			voices[k][own] = label
 		}
 	}
+	covered := map[key]bool{}
+	for _, k := range order {
+		if verdict, _, isFinding := strings.Cut(k.item, findingMark); isFinding {
+			covered[key{verdict, k.prompt}] = true
+		}
+	}
 	settled := make([]Consensus, len(order))
 	for i, k := range order {
 		sides := map[bool][]Label{}
 		for _, voice := range voices[k] {
 			sides[voice.Faulty()], settled[i].People = append(sides[voice.Faulty()], voice), append(settled[i].People, voice.By)
 		}
+		settled[i].Covered = covered[k]
 		larger := sides[len(sides[true]) > len(sides[false])]
 		settled[i].Label, settled[i].Disputed = larger[len(larger)-1], len(sides[true]) == len(sides[false])
 	}

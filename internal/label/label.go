@@ -23,6 +23,9 @@ const (
 
 const formatVersion = 1
 
+// ErrNoName means that a label would not say who gave it.
+var ErrNoName = errors.New("a label must say who gave it: add --by NAME, or set git's user.name")
+
 // What a person can say: pass or fail of an output, and one of the other three of a judge's finding.
 const (
 	Pass       = "pass"
@@ -34,17 +37,17 @@ const (
 
 // Label is what one person said of one item. It is one line of a file.
 type Label struct {
-	Version int       `json:"version"`
+	Version int       `json:"version,omitzero"`
 	Case    string    `json:"case"`
-	Check   string    `json:"check"`
+	Check   string    `json:"check,omitzero"`
 	Part    string    `json:"part,omitzero"`
 	Human   string    `json:"human"`
-	By      string    `json:"by"`
+	By      string    `json:"by,omitzero"`
 	Note    string    `json:"note,omitzero"`
 	Judge   string    `json:"judge,omitzero"`  // pass or fail; empty in a ruling
 	Reason  string    `json:"reason,omitzero"` // the judge's
 	Text    string    `json:"text"`            // the start of what was ruled on, for whoever reads the file
-	Item    string    `json:"item"`            // a hash of exactly what was ruled on
+	Item    string    `json:"item,omitzero"`   // a hash of exactly what was ruled on
 	Prompt  string    `json:"prompt,omitzero"` // the judge's fingerprint
 	Run     string    `json:"run,omitzero"`
 	At      time.Time `json:"at,omitzero"`

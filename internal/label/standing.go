@@ -34,10 +34,13 @@ type Tally struct {
 	Confirmed int `json:"confirmed"` // of those
 }
 
-// Add counts one label.
-func (t *Tally) Add(label *Label) {
-	if t.Labels++; label.Judge == Fail {
-		if t.Failures++; label.Faulty() {
+// Add counts one item, unless people are evenly split on it.
+func (t *Tally) Add(given *Consensus) {
+	if given.Disputed {
+		return
+	}
+	if t.Labels++; given.Judge == Fail && !given.Covered {
+		if t.Failures++; given.Faulty() {
 			t.Confirmed++
 		}
 	}
