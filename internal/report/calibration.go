@@ -1,0 +1,150 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"holdfast/internal/engine"
+	"holdfast/internal/label"
+	"holdfast/internal/record"
+)
+
+// Calibration prints each judge's standing, its figures and where people disagreed with it.
+func Calibration(p *Printer, c *engine.Calibration) {
+	next := "holdfast label"
+	for _, m := range c.Judges {
+		standing(p, m, c.Threshold)
+		if m.Labels > 0 {
+			agreement(p, m)
+			judgeParts(p, m)
+			disagreements(p, m)
+		}
+		if m.Standing == label.TooFewLabels {
+			next = "holdfast label --findings"
+		}
+	}
+	if len(c.Judges) == 0 {
+		p.Linef("%s no judge has been measured, and there is no run with verdicts to label", p.Mark(record.Unmeasured))
+		next = "holdfast run"
+	}
+	p.Warnings(c.Warnings)
+	if c.Run != "" || len(c.Judges) == 0 {
+		for _, m := range c.Judges {
+			if m.Standing != label.Trusted && !m.Demoted {
+				p.Next("%s --check %s", next, ShellWord(m.Name))
+				return
+			}
+		}
+	}
+	if len(c.Judges) == 0 {
+		p.Next("%s", next)
+	}
+}
+
+func statusOfStanding(s label.Standing) record.Status {
+	switch s {
+	case label.Trusted:
+		return record.Pass
+	case label.Demoted:
+		return record.Fail
+	}
+	return record.Unmeasured
+}
+
+func standing(p *Printer, m *label.Measure, threshold label.Threshold) {
+	held := fmt.Sprintf("%d of %d failures held up", m.Confirmed, m.Failures)
+	if m.Overstated+m.Wrong > 0 {
+		held += fmt.Sprintf(" (%d overstated, %d wrong)", m.Overstated, m.Failures-m.Confirmed-m.Overstated)
+	}
+	needed := fmt.Sprintf("%.4g%%", 100*float64(threshold.MinPrecision))
+	line := map[label.Standing]string{
+		label.NeverMeasured: "never measured",
+		label.TooFewLabels:  fmt.Sprintf("not yet measured: %s, and it takes %d to decide", held, threshold.MinLabels),
+		label.Trusted:       fmt.Sprintf("trusted: %s, and %s must", held, needed),
+		label.Demoted:       fmt.Sprintf("demoted: %s, under %s, so its checks are unmeasured", held, needed),
+	}[m.Standing]
+	p.Gap()
+	p.Linef("%s %s  %s", p.Mark(statusOfStanding(m.Standing)), p.Bold(m.Name), line)
+}
+
+func withInterval(m *label.Measure, name string, value *float64) string {
+	if value == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%.3f (%.2f to %.2f)", *value, m.Intervals[name][0], m.Intervals[name][1])
+}
+
+func agreement(p *Printer, m *label.Measure) {
+	var rows [][]any
+	for _, figure := range []struct {
+		name        string
+		value       *float64
+		count, of   int
+		description string
+	}{
+		{"precision", m.Precision, m.TP, m.TP + m.FP, "of its passes, people passed"},
+		{"recall", m.Recall, m.TP, m.TP + m.FN, "of people's passes, it passed"},
+		{"failure_precision", m.FailurePrecision, m.Confirmed, m.Failures, "of its failures, people confirmed"},
+		{"failure_recall", m.FailureRecall, m.TN, m.TN + m.FP, "of people's failures, it caught"},
+		{"kappa", m.Kappa, m.TP + m.TN, m.Total(), "it agreed with people on"},
+	} {
+		if figure.value != nil {
+			rows = append(rows, []any{
+				strings.ReplaceAll(figure.name, "_", " "), withInterval(m, figure.name, figure.value),
+				p.Dim(fmt.Sprintf("%s %d of %d", figure.description, figure.count, figure.of)),
+			})
+		}
+	}
+	if m.Corrected != nil {
+		rows = append(rows, []any{"corrected pass rate", corrected(m), p.Dim(fmt.Sprintf("it passed %d of %d itself", m.Judged.Passes, m.Judged.Verdicts))})
+	}
+	p.Gap()
+	p.Table("  ", []string{record.Count(m.Labels, "label"), "(95% interval)", ""}, rows)
+	if m.Corrected == nil && len(m.Parts) == 0 && m.Total() < label.LabelsToCorrect {
+		p.Linef("  %s", p.Dim(fmt.Sprintf("a corrected pass rate takes %d labelled verdicts, passes among them", label.LabelsToCorrect)))
+	}
+	if m.NoVerdict > 0 {
+		p.Linef("  %s", p.Dim(fmt.Sprintf("left out: %d with no verdict from the judge", m.NoVerdict)))
+	}
+	if m.Disputed > 0 {
+		p.Linef("  %s", p.Dim(fmt.Sprintf("left out: %d on which people are evenly split", m.Disputed)))
+	}
+}
+
+func corrected(m *label.Measure) string {
+	if m.Corrected == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%.3f (%.2f to %.2f)", m.Corrected.PassRate, m.Corrected.Interval[0], m.Corrected.Interval[1])
+}
+
+func judgeParts(p *Printer, m *label.Measure) {
+	var rows [][]any
+	for _, part := range m.Parts {
+		rows = append(rows, []any{
+			Sprintf("%s %s", p.Mark(statusOfStanding(part.Standing)), part.Name), fmt.Sprintf("%d/%d", part.Confirmed, part.Failures),
+			withInterval(part, "precision", part.Precision), withInterval(part, "recall", part.Recall), withInterval(part, "kappa", part.Kappa), corrected(part),
+		})
+	}
+	if rows != nil {
+		p.Gap()
+		p.Table("  ", []string{"defect or step", "held up", "precision", "recall", "kappa", "corrected pass rate"}, rows)
+	}
+}
+
+func disagreements(p *Printer, m *label.Measure) {
+	const shown = listed / 2
+	var rows [][]any
+	for _, given := range m.Disagreements[:min(len(m.Disagreements), shown)] {
+		about := given.Text
+		if given.Reason != "" {
+			about = "“" + record.Clip(given.Text, 40) + "” " + given.Reason
+		}
+		rows = append(rows, []any{strings.TrimSpace(given.Case + " " + given.Part), given.Judge, strings.TrimSuffix(given.Human+", "+given.By, ", "), about})
+	}
+	if rows != nil {
+		p.Gap()
+		p.Table("  ", []string{record.Count(len(m.Disagreements), "disagreement"), "judge", "person", ""}, rows)
+		p.More(len(m.Disagreements), shown, "use --format json")
+	}
+}
