@@ -21,6 +21,7 @@ type address struct {
 
 const (
 	enoughCover = 0.6
+	sureCover   = 0.8
 	// closeEnough is the share of the best score at which a line is as good as the best.
 	closeEnough = 0.8
 	manyRows    = 256
@@ -37,12 +38,12 @@ func (c *claim) name(g *grid, l *line, isColumn bool, taken []term) naming {
 		var one naming
 		whole, matched, proper := 0.0, 0.0, false
 		for i, t := range name {
-			weight := rarity(with[t.stem])
-			if t.clause > 0 {
-				weight /= 2
+			weight, found := rarity(with[t.stem]), find(t.stem)
+			if t.clause > 0 && found == nil {
+				weight /= 4 // a qualifier, such as ", net"
 			}
 			whole += weight
-			if found := find(t.stem); found != nil && (!found.other || !isColumn) && (found.own || !hasStem(taken, found.stem)) {
+			if found != nil && (!found.other || !isColumn) && (found.own || !hasStem(taken, found.stem)) {
 				matched, one.score, one.own = matched+weight, one.score+weight*found.weight, one.own || found.own
 				total.proper = total.proper || found.proper
 				proper = proper || i > 0 && t.capital && name[0].capital && len(name) <= 3 && len(with[t.stem]) == 1 && found.capital
@@ -155,7 +156,7 @@ func (c *claim) rivalInTable(cell *mention) *mention {
 	} else if !c.fitsPeriod(&g.rows[row]) {
 		row = c.sameButForPeriod(g.rows, row)
 	}
-	if isChange := c.cues().has(differing) && g.columns[column].cues.has(differing); a.column >= 0 && !a.acceptsColumn(column) && !isChange {
+	if a.column >= 0 && !a.acceptsColumn(column) && c.canMean(&g.columns[a.column], &g.columns[column], a.columns[a.column]) {
 		column = a.column
 	}
 	if !c.fitsPeriod(&g.columns[column]) {
@@ -175,10 +176,33 @@ func (c *claim) rivalInTable(cell *mention) *mention {
 	return nil
 }
 
+// canMean reports whether a column that a sentence names can be what its figure is about, in place of the one that has
+// the figure. "Rose to 5" names the column of rises, and is no rise; "amount" and "total" can be said of anything.
+func (c *claim) canMean(named, holding *line, n naming) bool {
+	switch {
+	case n.own:
+		return true
+	case named.cues.has(differing):
+		return c.move != 0 && !holding.cues.has(differing)
+	case holding.cues.has(differing) && c.cues().has(differing):
+		return false
+	}
+	return n.strength >= inEarlierClaim && slices.ContainsFunc(slices.Concat(named.names...), func(t term) bool {
+		return !isOneOf(t.stem, "amount valu total number")
+	})
+}
+
 func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 	n, best := a.nameRow(c, g, row), a.rows[a.row]
-	if n.cover*n.strength > 0.99 && best.strength < 0.99 || n.score >= closeEnough*best.score || n.named && closeEnough*n.strength > best.strength || best.proper && c.namesAStranger(g, best) {
+	switch {
+	case n.score >= closeEnough*best.score, best.proper && c.namesAStranger(g, best):
 		return true
+	case n.cover*n.strength > 0.99 && best.strength < 0.99, n.named && closeEnough*n.strength > best.strength:
+		return true // it is named nearer to the figure
+	case c.distinctive() && !c.isCell() && !best.proper && (best.cover < sureCover || best.strength < inEarlierClaim) && (n.score > 0 || best.strength < inLead):
+		return true // so many digits outweigh a label that is only half named
+	case c.paired && c.Kind == Number && n.named && n.strength >= inEarlierClaim:
+		return true // the two of a pair may be of two rows
 	}
 	// Of two rows that are both named in full, neither wins by the length of its label.
 	return n.named && n.cover >= min(best.cover, 0.99) && n.strength >= 0.9*best.strength && !g.rows[row].within(&g.rows[a.row])

@@ -153,7 +153,7 @@ func sameUnit(q *Quantity, fact *mention) bool {
 	case plain(fact.Kind):
 		return fact.isCell() && fact.noun == "" || q.Kind == Measure || q.Kind == Money && fact.noun == ""
 	}
-	return fact.bare && fact.loose && q.Kind != Money
+	return fact.bare && fact.loose
 }
 
 // convertedFrom matches 31% to a stored 0.31, and a measure to the same one in another unit.

@@ -52,11 +52,9 @@ func (e *Evidence) Consistent(doc *document.Document, rules Rules) Audit {
 	a.findScopes()
 	mentions := figuresOf(doc, e.sureCitations(doc, rules), rules.Gaps)
 	audit := Audit{Total: len(mentions)}
-	var names [][]string
+	names := make([][]string, len(mentions))
 	for i, m := range mentions {
-		inRange := m.joined || i+1 < len(mentions) && mentions[i+1].joined
-		names = append(names, nil)
-		if !inRange && (m.Kind.isAmount() || m.Kind == Date) && !(m.Spelled && m.Value.Digits == 1) {
+		if !m.paired && (m.Kind.isAmount() || m.Kind == Date) && !(m.Spelled && m.Value.Digits == 1) {
 			names[i] = a.namesOf(m)
 		}
 		for _, name := range names[i] {

@@ -8,6 +8,7 @@ type cue uint32
 const (
 	filler      cue = 1 << iota // it does not tell one quantity from another
 	contrast                    // what follows is about something else
+	because                     // what follows is the cause of a figure, or a part of it
 	pronoun                     // the subject is in the sentence before
 	rising                      // the figure is a rise
 	falling                     // the figure is a fall
@@ -37,6 +38,7 @@ const (
 var cueWords = map[cue]string{
 	filler:   stopWords,
 	contrast: "while whereas but compared versus vs against although though",
+	because:  "due because primarily mainly largely partially partly driven reflecting resulting attributable including which",
 	pronoun:  "it its he his she her they their this that these",
 	rising:   risingWords,
 	falling:  fallingWords,

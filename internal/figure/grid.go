@@ -39,8 +39,7 @@ func (l *line) addName(ts tokens, quantities []Quantity) {
 	}
 	s, _ := readSentence(ts, 0, len(ts), quantities)
 	name := slices.DeleteFunc(s.terms, func(t term) bool {
-		return words().scales[ts[t.at].text] > 0 && !ts[t.at].capital || words().currencies[t.stem] != "" ||
-			len(s.periods) > 0 && isOneOf(t.stem, "year end fiscal financial period")
+		return words().scales[ts[t.at].text] > 0 && !ts[t.at].capital || words().currencies[t.stem] != ""
 	})
 	for i := len(name) - 1; i > 0; i-- {
 		if hasStem(name[:i], name[i].stem) {
@@ -106,7 +105,7 @@ func (r *reader) table(block *document.Block) {
 	if n := len(r.declared); n > 0 {
 		wide = wide.or(r.declared[n-1])
 	}
-	wides := make([]implied, len(t.Rows))
+	whole, wides := wide, make([]implied, len(t.Rows))
 	for row := t.HeaderRows; row < len(t.Rows); row++ {
 		for column := range t.Rows[row] {
 			if cell := &t.Rows[row][column]; cell.Text != "" && (!cell.Merged || column == 0) {
@@ -115,6 +114,9 @@ func (r *reader) table(block *document.Block) {
 		}
 		l := &g.rows[row]
 		if !slices.ContainsFunc(l.mentions, (*mention).isAmountCell) && len(l.names) <= 1 {
+			if wide.unit.kind != Money {
+				wide.unit = whole.unit // a scale or a currency goes on to the end of the table, but "%" ends with its group
+			}
 			group, wide = slices.Concat(l.names...), l.implied.or(wide)
 		}
 		l.group, wides[row] = group, wide
@@ -160,8 +162,8 @@ func (r *reader) header(block *document.Block, g *grid) {
 	}
 }
 
-// titleOf returns the text of a header row that has only one, such as "Year ended 30 June". Whichever column it stands
-// in, it is said of them all.
+// titleOf returns the text of a header row that only dates or scales the table, such as "Year ended 30 June". Whichever
+// column it stands in, it is said of them all.
 func titleOf(row []document.Cell) string {
 	title := ""
 	for _, cell := range row[min(1, len(row)):] {
@@ -170,7 +172,10 @@ func titleOf(row []document.Cell) string {
 		}
 		title = cmp.Or(title, cell.Text)
 	}
-	if len(row) < 3 || !strings.Contains(title, " ") {
+	isDating := func(t token) bool {
+		return isOneOf(t.text, "year years ended as fiscal thousands millions") || words().months[t.text] != 0
+	}
+	if len(row) < 3 || !slices.ContainsFunc(tokenize(title, nil), isDating) {
 		return ""
 	}
 	return title
@@ -233,7 +238,7 @@ func (r *reader) cell(block *document.Block, passage document.Passage, g *grid, 
 			}
 		}
 	}
-	isValue := len(quantities) > 0 && (alone || others <= 2 && !leftmost && !quantities[0].label || others == 0)
+	isValue := len(quantities) > 0 && !quantities[0].fused && (alone || others <= 2 && !leftmost && !quantities[0].label || others == 0)
 	if !isValue || leftmost && !quantities[0].Kind.isAmount() {
 		l.addName(ts, quantities)
 	}
@@ -311,12 +316,15 @@ func (r *reader) settle(m *mention, wide implied) {
 	if periods := slices.Concat(row.periods, column.periods); len(periods) == 1 {
 		m.period = periods[0]
 	}
+	if wide.scale != 0 && wide.unit.kind != Money {
+		wide.unit = unit{} // "in millions, and as a percentage"
+	}
 	own := row.implied.or(column.implied)
 	if column.implied.unit.kind == Percent {
 		own = column.implied
 	}
 	m.apply(own)
-	m.loose = m.apply(wide) || own.exceptions || column.implied.declared
+	m.loose = own.unit.shift == 0 && m.apply(wide) || own.exceptions || column.implied.declared
 	if m.Kind == Money {
 		r.currencies[m.Unit] = true
 	}

@@ -23,12 +23,16 @@ func impliedBy(ts tokens, terse bool) implied {
 		}
 		afterCurrency := v.units[before].kind == Money
 		opened := before == "(" || before == "_" || before == "[" || before == "in" || before == ","
-		switch power := v.scales[word]; {
+		power := v.scales[word]
+		if word == "mm" && afterCurrency {
+			power = 6
+		}
+		switch {
 		case ts.at(i-1).kind == numeralToken && before != "000" && ts.integer(i-1) < 1900:
 		case power > 0 && len(word) > 3 && (before == "in" || terse):
 			said.scale, said.declared = power, said.declared || before == "in" && ts.text(i+1) != "of" || v.units[ts.text(i+2)].kind == Money || ts.text(i+2) == "u"
 		case !terse && said.scale == 0 && v.units[word].kind != Money:
-		case power > 0 && (afterCurrency || v.units[ts.text(i+1)].kind == Money || word != "m" && word != "b" && opened || before == "'" && v.units[ts.text(i-2)].kind == Money):
+		case power > 0 && (afterCurrency || v.units[ts.text(i+1)].kind == Money || word != "m" && word != "b" && opened || (before == "'" || before == "_") && v.units[ts.text(i-2)].kind == Money):
 			said.scale = power
 		case word == "000" && (afterCurrency || before == "'" || opened || ts.text(i+1) == "s"):
 			said.scale = 3
@@ -62,7 +66,7 @@ func (said implied) or(wider implied) implied {
 	if said.unit.kind == Number {
 		said.unit = wider.unit
 	}
-	if said.scale == 0 && (said.unit.kind == wider.unit.kind || said.unit.kind == Money || wider.unit.kind == Number) {
+	if said.scale == 0 && said.unit.shift == 0 && (said.unit.kind == wider.unit.kind || said.unit.kind == Money || wider.unit.kind == Number) {
 		said.scale, said.exceptions = wider.scale, wider.exceptions
 	}
 	return said

@@ -18,6 +18,7 @@ type mention struct {
 	clause    int32
 	period    period
 	days      weekdays
+	paired    bool // either end of a range, or of a pair such as "7-15"
 	closes    bool // the end of a range of times
 	opens     bool
 	since     bool   // where a change began, as in "up from 4"
@@ -161,17 +162,18 @@ func (r *reader) sentence(block *document.Block, passage document.Passage, span 
 				runs = dayRuns(ts, first, end)
 			}
 			m.days = daysOf(runs, quantities, i)
-			m.placeInRange(quantities, i)
 		case q.Kind.isAmount() && !q.label:
 			m.period = s.periodOf(ts, quantities, clauseOf, i)
 			m.mark, m.per = s.cues.has(rating) && isMaximum(ts, q), rateOf(ts, q)
 		}
+		m.placeInRange(quantities, i)
 		m.placeInChange(ts)
 		m.isSubject = isSubject(ts[:end], q)
 	}
 }
 
 func (m *mention) placeInRange(quantities []Quantity, i int) {
+	m.paired = m.joined || i+1 < len(quantities) && quantities[i+1].joined
 	m.closes = m.joined && i > 0 && quantities[i-1].Kind == Time
 	m.opens = !m.closes && i+1 < len(quantities) && quantities[i+1].joined && quantities[i+1].Kind == Time
 }

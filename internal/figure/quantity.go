@@ -60,6 +60,7 @@ type Quantity struct {
 	modifies    bool   // hyphenated to a word, as in "three-phase"
 	move        int8   // 1 when it is the size of a rise, -1 of a fall
 	metres      bool   // "30m", which is read as millions but may be a length
+	fused       bool   // written as one word with letters that are no known unit, so perhaps a name
 	joined      bool   // the second of a pair such as "4 to 5" or "7-15"
 }
 

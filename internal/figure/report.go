@@ -202,7 +202,6 @@ func (t *Tracing) Figures() Audit {
 			audit.Metrics[string(trace.Status)]++
 		}
 	}
-	audit.Metrics["faults"] = float64(len(audit.Findings))
 	return audit
 }
 

@@ -132,6 +132,7 @@ func (s *scanner) amount(q Quantity, first, last int) bool {
 	}
 	if q.Kind == Number || q.Kind == Year {
 		q.noun = s.counted(last + 1)
+		q.fused = q.noun != "" && s.at(last+1).kind == wordToken && !s.at(last+1).spaced
 		q.modifies = q.noun != "" && s.text(last+1) == "-"
 	}
 	q.move = s.move(first, last)
@@ -174,6 +175,8 @@ func (s *scanner) suffix(q *Quantity, last int) int {
 	if next := s.pastHyphen(last + 1); s.isScale(q, next) {
 		q.Scale, last = s.scales[s.text(next)], next
 		q.Value = q.Value.shifted(int(q.Scale))
+	} else if s.text(next) == "mm" && q.Kind == Money {
+		q.Scale, q.Value, last = 6, q.Value.shifted(6), next
 	} else if s.text(last+1) == "m" && q.Kind == Number && s.text(last+2) != "²" {
 		q.Kind, q.Unit = Measure, "metre"
 		return last + 1

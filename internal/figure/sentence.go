@@ -73,14 +73,14 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
-		case t.text == "," || now.hasAmount && (t.text == "and" || t.text == "from" && now.restates):
+		case t.text == "," || now.hasAmount && (t.text == "and" || cues.has(because) || t.text == "as" && ts.text(i+2) == "result" || t.text == "from" && now.restates):
 			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside, restates: ts.text(i+1) == "or"})
 		}
 		here = int32(len(s.clauses) - 1)
 		s.clauses[here].cues |= cues
 		s.cues |= cues
 		s.refers = s.refers || cues.has(pronoun) && len(s.terms) == 0
-		if t.kind == wordToken && (!cues.has(filler) || isDesignator(ts, i)) {
+		if t.kind == wordToken && (!cues.has(filler) || isDesignator(ts, i)) && !namesAPeriod(ts, i) {
 			word := termStem(ts, i)
 			s.terms = append(s.terms, term{stem: word, at: int32(i), clause: here, capital: t.capital, proper: t.capital && !t.shouted && i > first, counted: word == noun})
 			noun = ""
@@ -99,6 +99,18 @@ func termStem(ts tokens, i int) string {
 		return monthStem(words().months[t.text])
 	}
 	return stem(t.text)
+}
+
+// namesAPeriod finds the words of "year ended" and "fiscal year", which the date after them makes needless.
+func namesAPeriod(ts tokens, i int) bool {
+	ends := func(i int) bool { return ts.text(i) == "ended" || ts.text(i) == "ending" }
+	switch ts[i].text {
+	case "fiscal":
+		return true
+	case "year", "years", "period":
+		return ends(i+1) || ts.text(i-1) == "fiscal" || ts.text(i-1) == "financial"
+	}
+	return ends(i) && isOneOf(ts.text(i-1), "year years period quarter months weeks")
 }
 
 // isDesignator finds the letter of "Option A", "US", "IT" and the month of May, which are no filler.
@@ -145,8 +157,6 @@ func (s *sentence) bearing(other, own int32) float64 {
 	switch {
 	case other == own, s.cues.has(parallel):
 		return inOwnClause
-	case other > own && from.segment == to.segment && !from.hasAmount && other == own+1:
-		return leastEarlier
 	case other > own, from.restates && from.hasAmount:
 		return inLaterClause
 	}

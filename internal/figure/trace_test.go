@@ -110,6 +110,32 @@ func TestTables(t *testing.T) {
 	})
 }
 
+func TestWaysOfHeadingAScale(t *testing.T) {
+	for _, heading := range []string{
+		"$m", "$M", "US$m", "US$ million", "($ in millions)", "(Dollars in Millions, except per share)", "USD m", "USDm",
+		"$'m", "$ mn", "(in US$ millions)", "Millions of dollars", "$ (millions)", "In millions of U.S. dollars", "cost_usd_m", "$MM",
+	} {
+		for _, form := range []string{"| %s | 2024 |\n|-|-|\n| Sales | 1,250 |", "| | 2024 |\n|-|-|\n| | %s |\n| Sales | 1,250 |"} {
+			table := fmt.Sprintf(form, heading)
+			t.Run(table, func(t *testing.T) {
+				wantTraces(t, evidenceFrom("table", table), Rules{}, map[string]string{
+					"Sales were $1.25bn.": "", "Sales were $1.25m.": "$1.25m untraced", "Sales were €1.25bn.": "€1.25bn untraced",
+				})
+			})
+		}
+	}
+}
+
+func TestWordsThatNameAnotherLineInPassing(t *testing.T) {
+	const table = "| $m | 2024 | 2023 | Increase |\n|-|-|-|-|\n| Turnover | 328.8 | 207.1 | 121.7 |\n| Depreciation | 41.5 | 40.2 | 1.3 |"
+	wantTraces(t, evidenceFrom("table", table), Rules{}, map[string]string{
+		"Turnover increased to $328.8m from $207.1m.":                   "",
+		"Turnover increased by $328.8m.":                                "$328.8m misplaced",
+		"Sales were $328.8m due to lower depreciation.":                 "",
+		"Turnover increased by $121.7m in the year ended 30 June 2024.": "30 June 2024 untraced",
+	})
+}
+
 func TestMonthsAndQuartersNameLines(t *testing.T) {
 	wantTraces(t, evidenceFrom("months", "| Month | Faults |\n|-|-|\n| Jan 2024 | 310 |\n| Feb 2024 | 275 |",
 		"quarters", "| Region | Q1 | Q2 |\n|-|-|-|\n| North | 118 | 143 |", "mast", "The mast is 30 metres tall. It was built in FY19."), Rules{}, map[string]string{
