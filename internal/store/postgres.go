@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,7 +75,8 @@ func Interrupted(err error) bool {
 		return strings.HasPrefix(refused.Code, connection) || strings.HasPrefix(refused.Code, shutdown) || strings.HasPrefix(refused.Code, deadlock)
 	}
 	_, network := errors.AsType[*net.OpError](err)
-	return network || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn)
+	return network || pgconn.SafeToRetry(err) ||
+		slices.ContainsFunc([]error{io.ErrUnexpectedEOF, driver.ErrBadConn, pgconn.ErrConnClosed}, func(lost error) bool { return errors.Is(err, lost) })
 }
 
 // patiently waits out a restart of the database. do must be safe to repeat.
