@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -39,8 +41,10 @@ func wrapperCommand(*app) *cobra.Command {
 		Short:     "Print the module that lets a function in your app be recorded, replayed and stubbed",
 		Example:   "  holdfast wrapper python > holdfast_tools.py\n  holdfast wrapper node > holdfast-tools.mjs",
 		ValidArgs: []string{"python", "node"},
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 1 || !slices.Contains(command.ValidArgs, args[0]) {
+				return errors.New("name the language: `holdfast wrapper python` or `holdfast wrapper node`")
+			}
 			_, err := os.Stdout.WriteString(engine.Wrapper(args[0]))
 			return err
 		},

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 
 	"holdfast/internal/record"
 	"holdfast/internal/wire"

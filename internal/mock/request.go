@@ -2,6 +2,7 @@ package mock
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"holdfast/internal/record"
@@ -47,7 +48,7 @@ func readRequest(format, path string, data []byte) request {
 		asked.model = wire.RequestedModel(path, "")
 	}
 	asked.stream = *cmp.Or(body.Stream, new(format == wire.OllamaChat || strings.Contains(path, ":stream") || strings.HasSuffix(path, "-stream")))
-	messages := append(body.Messages, body.Contents...)
+	messages := slices.Concat(body.Messages, body.Contents)
 	for _, item := range (spec.Node{Value: body.Input}).Items() {
 		next := message{Role: "user", Content: item.Value}
 		if item.Value.IsObject() {

@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -37,8 +38,24 @@ type authority struct {
 
 // trust says what a bundle holds besides the run's own certificate.
 type trust struct {
-	file   string
-	public bool
+	file              string
+	public, onlyLocal bool // add the public roots; leave them out of the file
+}
+
+func (t trust) certificates() (content []byte) {
+	public := map[string]bool{}
+	for root := range bundle.Roots() {
+		if public[string(root.Certificate)] = true; t.public && root.Constraint == nil {
+			content = append(content, encodeCertificate(root.Certificate)...)
+		}
+	}
+	earlier, _ := os.ReadFile(t.file) // a file that is missing adds nothing
+	for block, rest := pem.Decode(earlier); block != nil; block, rest = pem.Decode(rest) {
+		if strings.HasSuffix(block.Type, "CERTIFICATE") && (!t.onlyLocal || !public[string(block.Bytes)]) {
+			content = append(content, pem.EncodeToMemory(block)...)
+		}
+	}
+	return content
 }
 
 // bundle returns a file that holds the authority's certificate and others.
@@ -61,17 +78,8 @@ func (a *authority) bundle(others trust) (path string, err error) {
 		}
 		a.hosts, a.bundles = map[string]*tls.Certificate{}, map[trust]string{}
 	}
-	content := encodeCertificate(a.root.Leaf.Raw)
-	if others.public {
-		for root := range bundle.Roots() {
-			if root.Constraint == nil {
-				content = append(content, encodeCertificate(root.Certificate)...)
-			}
-		}
-	}
-	earlier, _ := os.ReadFile(others.file) // a file that is missing adds nothing
 	path = filepath.Join(a.dir, fmt.Sprintf("%d.pem", len(a.bundles)))
-	if err := os.WriteFile(path, append(content, earlier...), 0o600); err != nil {
+	if err := os.WriteFile(path, append(encodeCertificate(a.root.Leaf.Raw), others.certificates()...), 0o600); err != nil {
 		return "", err
 	}
 	a.bundles[others] = path

@@ -35,9 +35,9 @@ func BenchmarkAdded(b *testing.B) {
 			a := w.start(r, Live)
 			firstLine := func(address string) time.Duration {
 				began := time.Now()
-				response := must(a.open(b.Context(), http.MethodPost, address, body, "Authorization", "Bearer sk-0123456789abcdef"))
-				defer response.Body.Close()
-				lines := bufio.NewReader(response.Body)
+				opened := a.stream(address, body, "Authorization", "Bearer sk-0123456789abcdef")
+				defer func() { _ = opened.Close() }()
+				lines := bufio.NewReader(opened)
 				_, _ = lines.ReadString('\n')
 				taken := time.Since(began)
 				_, _ = io.Copy(io.Discard, lines)

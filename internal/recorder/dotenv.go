@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"holdfast/internal/wire"
 )
 
@@ -18,7 +21,8 @@ func (r *Recorder) readDotEnv() error {
 	if errors.Is(err, fs.ErrPermission) {
 		return err
 	}
-	written := parseDotEnv(string(content))
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(content)) // it is read as far as it goes
+	written := parseDotEnv(text)
 	r.secrets.AddEnvironment(written)
 	r.dotEnv = wire.Env{}
 	for _, provider := range wire.Providers {
@@ -35,7 +39,7 @@ func (r *Recorder) readDotEnv() error {
 
 func parseDotEnv(content string) wire.Env {
 	env := wire.Env{}
-	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
+	for line := range strings.Lines(content) {
 		name, value, assigned := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if !assigned || strings.HasPrefix(name, "#") {
 			continue

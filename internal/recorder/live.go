@@ -142,10 +142,10 @@ func (t *try) fetch(ctx context.Context, transport http.RoundTripper, x *exchang
 	if err != nil {
 		return 0, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	t.header = response.Header
 	body := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 1<<20)+bytes.MinRead))
-	var from io.Reader = io.LimitReader(response.Body, maxBody+1)
+	from := io.LimitReader(response.Body, maxBody+1)
 	streams := wire.IsStream(t.header.Get("Content-Type")) || x.client != nil && response.ContentLength < 0 && asksForStream(&x.call)
 	if streams && response.StatusCode == http.StatusOK {
 		from = io.TeeReader(from, relay{t, x})

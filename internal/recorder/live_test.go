@@ -266,3 +266,12 @@ func TestDotEnvGivesTheUpstream(t *testing.T) {
 	w.record(func(a *app) { expect(t, "path", a.ask("hello"), "/gateway/chat/completions") })
 	expect(t, "scrubbed", w.recorder().Scrub("planted-dotenv-1"), "[secret:CRM_TOKEN]")
 }
+
+func FuzzDotEnv(f *testing.F) {
+	f.Add("export A='b' # c\n=\nD=\"", "x y")
+	f.Fuzz(func(t *testing.T, before, value string) {
+		if value = strings.TrimSpace(value); !strings.ContainsAny(value, "'\n") {
+			expect(t, "value", parseDotEnv(before + "\nLAST='" + value + "'")["LAST"], value)
+		}
+	})
+}

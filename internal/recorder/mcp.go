@@ -124,7 +124,7 @@ func (k *mcpLink) deliver(ctx context.Context, d *delivery) (reply *message, err
 func (k *mcpLink) shake(ctx context.Context, d *delivery) (reply *message, err error) {
 	l, r := k.line, k.line.recorder
 	s, x := r.Begin(Plan{Mode: l.mode}), k.describe(d)
-	if running := l.running(); len(running) > 0 && s.tape != nil {
+	if running := l.running(); len(running) > 0 && s.tape != nil && running[0].tape != nil {
 		s.tape.setup = running[0].tape.setup
 	}
 	x.call.By = record.BySetup

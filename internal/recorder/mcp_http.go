@@ -107,7 +107,7 @@ func (p *mcpPost) toServer(ctx context.Context, hear func(*message)) (*message, 
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if session := response.Header.Get(sessionHeader); session != "" {
 		p.client.Header().Set(sessionHeader, session)
 	}

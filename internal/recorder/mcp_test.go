@@ -123,7 +123,7 @@ func (w *mcpWorld) using(calls ...string) func(*app) {
 		if err != nil {
 			a.Fatal(err)
 		}
-		defer session.Close()
+		defer func() { _ = session.Close() }()
 		expect(a, "tools", len(must(session.ListTools(a.Context(), nil)).Tools), 4)
 		for _, call := range calls {
 			asked, want, _ := strings.Cut(call, "=")

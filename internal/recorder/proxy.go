@@ -57,7 +57,7 @@ func (l *Line) admits(w http.ResponseWriter, hostPort string) bool {
 	}
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(hostPort), ":443"), ":80")
 	admitted := l.mode != Replay || hostMatches(hostPort, l.recorder.tools.allowed...)
-	why := fmt.Sprintf("replay refused a connection to %s: name it under tools: to record it, or under allow_hosts:", name)
+	why := fmt.Sprintf("replay refused a connection to %s: name it under `tools` to record it, or under `allow_hosts`", name)
 	for _, s := range l.running() {
 		if admitted {
 			s.noteHost(name)
@@ -125,7 +125,7 @@ func (l *Line) tunnel(w http.ResponseWriter, request *http.Request) {
 		l.writeBadGateway(w, err)
 		return
 	}
-	defer far.Close()
+	defer func() { _ = far.Close() }()
 	defer context.AfterFunc(l.life, func() { _ = far.Close() })()
 	if near, release, ok := l.takeOver(w); ok {
 		defer release()
@@ -164,9 +164,14 @@ func (l *Line) intercept(w http.ResponseWriter, hostPort string) {
 		request.URL.Scheme, request.URL.Host = scheme, host
 		l.serveAddressed(w, request, nil)
 	})
-	only := &oneConn{Conn: conn, ended: make(chan struct{})}
-	web.ConnState = only.watch
-	_ = web.Serve(only) // it returns when the connection ends
+	open, closed := context.WithCancel(l.life)
+	defer closed()
+	web.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateClosed {
+			closed()
+		}
+	}
+	_ = web.Serve(&oneConn{Conn: conn, ended: open.Done()}) // it returns when the connection ends
 }
 
 // noteDistrust keeps an app that rejects our certificate from being blamed for what follows.
@@ -183,7 +188,7 @@ func (l *Line) noteDistrust(host string, err error) {
 type oneConn struct {
 	net.Conn
 	taken bool
-	ended chan struct{}
+	ended <-chan struct{}
 }
 
 func (o *oneConn) Accept() (net.Conn, error) {
@@ -196,9 +201,3 @@ func (o *oneConn) Accept() (net.Conn, error) {
 }
 
 func (o *oneConn) Addr() net.Addr { return o.LocalAddr() }
-
-func (o *oneConn) watch(_ net.Conn, state http.ConnState) {
-	if state == http.StateClosed {
-		close(o.ended)
-	}
-}

@@ -147,9 +147,9 @@ func TestAStreamIsForwardedWhileItIsOpen(t *testing.T) {
 				writeStream(w, chunk("second"), lastChunk)
 			})
 			live := w.record(func(a *app) {
-				response := must(a.open(t.Context(), http.MethodPost, chatURL, `{"stream":true}`))
-				defer response.Body.Close()
-				lines := bufio.NewReader(response.Body)
+				opened := a.stream(chatURL, `{"stream":true}`)
+				defer func() { _ = opened.Close() }()
+				lines := bufio.NewReader(opened)
 				holds(t, "the first event", must(lines.ReadString('\n')), "first")
 				close(read)
 				holds(t, "the rest", string(must(io.ReadAll(lines))), "second")
@@ -166,9 +166,9 @@ func TestAStreamThatTheAppLeavesIsKeptAsFarAsItWent(t *testing.T) {
 		<-r.Context().Done()
 	})
 	readFirst := func(a *app) {
-		response := must(a.open(t.Context(), http.MethodPost, chatURL, `{"stream":true}`))
-		defer response.Body.Close()
-		holds(t, "the first event", must(bufio.NewReader(response.Body).ReadString('\n')), "enough")
+		opened := a.stream(chatURL, `{"stream":true}`)
+		defer func() { _ = opened.Close() }()
+		holds(t, "the first event", must(bufio.NewReader(opened).ReadString('\n')), "enough")
 	}
 	live := w.record(readFirst)
 	clean(t, live)

@@ -170,12 +170,21 @@ func (a *app) open(ctx context.Context, method, address, body string, headers ..
 	return a.client.Do(request)
 }
 
+// stream posts a request, and returns its reply unread.
+func (a *app) stream(address, body string, headers ...string) io.ReadCloser {
+	response, err := a.open(a.Context(), http.MethodPost, address, body, headers...)
+	if err != nil {
+		a.Fatal(err)
+	}
+	return response.Body
+}
+
 func (a *app) do(method, address, body string, headers ...string) reply {
 	response, err := a.open(a.Context(), method, address, body, headers...)
 	if err != nil {
 		return reply{body: err.Error()}
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	content, _ := io.ReadAll(response.Body)
 	return reply{response.StatusCode, response.Header, string(content)}
 }

@@ -59,9 +59,9 @@ func (s *Session) standIn(call *record.Call) bool {
 
 func unanswerable(call *record.Call) string {
 	if call.Role == SideEffects {
-		return fmt.Sprintf("%s has side effects, and no stub or recording, so nothing was sent: give the case a reply under tools:, or use --allow-side-effects", subject(call))
+		return fmt.Sprintf("%s has side effects, so nothing was sent: stub it in the case's `tools`, or use --allow-side-effects", subject(call))
 	}
-	return fmt.Sprintf("%s is frozen, and has no recording of this request: use --live-tools, or give the case a reply under tools:", subject(call))
+	return fmt.Sprintf("%s is frozen, and has no recording of this request: use --live-tools, or stub it in the case's `tools`", subject(call))
 }
 
 // holdStub uses up a stubbed call's recording. A stub answers any request, so the checks still decide when one has

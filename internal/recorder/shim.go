@@ -61,7 +61,7 @@ func Shim(ctx context.Context, address, name string, stdin io.Reader, stdout io.
 	if err != nil {
 		return fmt.Errorf("the run that started this app has ended: %w", err)
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	request := &http.Request{Method: http.MethodGet, URL: recorder.JoinPath(viaMCP, url.PathEscape(name))}
 	_ = request.Write(conn) // reading the answer fails too
@@ -69,7 +69,7 @@ func Shim(ctx context.Context, address, name string, stdin io.Reader, stdout io.
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
 		body, _ := io.ReadAll(response.Body)
 		return errors.New(wire.Read("", response.StatusCode, "", body).Error)

@@ -23,13 +23,10 @@ func (l *Line) addProxyVariables() (err error) {
 	}
 	env["NODE_USE_ENV_PROXY"] = "1"
 
-	// When nothing may leave, the process needs no other roots, and many clients start much sooner without them.
+	// When nothing may leave, the process needs no public roots, and many clients start much sooner without them.
 	sealed := l.mode == Replay && len(box.allowed) == 0 && !slices.ContainsFunc(box.all, l.mayRun)
 	for _, name := range bundleVars {
-		others := trust{file: l.env[name], public: l.env[name] == "" && name != nodeBundleVar}
-		if sealed {
-			others = trust{}
-		}
+		others := trust{file: l.env[name], public: l.env[name] == "" && name != nodeBundleVar && !sealed, onlyLocal: sealed}
 		if env[name], err = l.recorder.authority.bundle(others); err != nil {
 			return err
 		}

@@ -82,8 +82,10 @@ func TestTheAuthorityLastsOnlyForTheRun(t *testing.T) {
 	if roots := strings.Count(string(must(os.ReadFile(bundle))), "BEGIN"); roots < 50 {
 		t.Errorf("other hosts cannot be trusted with %d roots", roots)
 	}
+	w.env["REQUESTS_CA_BUNDLE"] = bundle
 	other := w.recorder()
-	w.start(other, Live)
+	sealed := w.start(other, Replay).env["REQUESTS_CA_BUNDLE"]
+	expect(t, "private roots in replay", strings.Count(string(must(os.ReadFile(sealed))), "BEGIN"), 2)
 	expect(t, "two runs share one", r.authority.root.Leaf.Equal(other.authority.root.Leaf), false)
 	expect(t, "close", r.Close(), nil)
 	if _, err := os.Stat(bundle); err == nil {

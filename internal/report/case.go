@@ -133,6 +133,9 @@ func expectedAndActual(p *Printer, reason, expected, actual string) {
 
 func callText(p *Printer, number int, call *record.Call, withRequest bool) {
 	facts := []string{cmp.Or(call.Tool, call.Model, call.Path)}
+	if call.Kind == record.ToolCall && len(call.ToolCalls) == 0 && call.Method != "" {
+		facts = append(facts, strings.TrimSpace(call.Method+" "+call.Path))
+	}
 	if call.By != "" {
 		facts = append(facts, "by the "+call.By)
 	}

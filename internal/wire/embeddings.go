@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"holdfast/internal/record"
 )
@@ -48,7 +49,7 @@ func Embeddings(call record.Call) ([][]float64, error) {
 	if err := record.Unmarshal([]byte(call.Response), &reply); err != nil {
 		return nil, fmt.Errorf("the reply is not a list of embeddings: %w", err)
 	}
-	encoded := append(reply.Embeddings, make([]record.Value, len(reply.Data))...)
+	encoded := slices.Concat(reply.Embeddings, make([]record.Value, len(reply.Data)))
 	for i, item := range reply.Data {
 		if item.Index != nil && *item.Index >= 0 && *item.Index < len(encoded) {
 			i = *item.Index

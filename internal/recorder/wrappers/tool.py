@@ -5,6 +5,7 @@ Written by `holdfast wrapper python`. Arguments and results must be JSON.
 
 from __future__ import annotations
 
+import contextlib
 import contextvars
 import functools
 import http.client
@@ -12,7 +13,7 @@ import inspect
 import json
 import os
 import urllib.parse
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,35 +56,33 @@ def tool(function: F) -> F:
         reply = ask(args, kwargs)
         if "run" not in reply:
             return reply["result"]
-        with _Running(name, reply["run"]) as running:
-            return running.returned(function(*args, **kwargs))
+        with _running(name, reply["run"]) as returned:
+            return returned(function(*args, **kwargs))
 
     @functools.wraps(function)
     async def call_async(*args: Any, **kwargs: Any) -> Any:
         reply = ask(args, kwargs)
         if "run" not in reply:
             return reply["result"]
-        with _Running(name, reply["run"]) as running:
-            return running.returned(await function(*args, **kwargs))
+        with _running(name, reply["run"]) as returned:
+            return returned(await function(*args, **kwargs))
 
     return cast(F, call_async if inspect.iscoroutinefunction(function) else call)
 
 
-class _Running:
+@contextlib.contextmanager
+def _running(name: str, report_to: str) -> Iterator[Callable[[object], object]]:
     """Reports what a function returns or raises."""
 
-    def __init__(self, name: str, report_to: str) -> None:
-        self.name, self.report_to = name, report_to
-
-    def __enter__(self) -> _Running:
-        self.outer = _within.set(self.name)
-        return self
-
-    def returned(self, result: object) -> object:
-        _post(self.report_to, {"result": result})
+    def returned(result: object) -> object:
+        _post(report_to, {"result": result})
         return result
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        _within.reset(self.outer)
-        if isinstance(error, Exception):
-            _post(self.report_to, {"error": str(error) or type(error).__name__})
+    outer = _within.set(name)
+    try:
+        yield returned
+    except Exception as error:
+        _post(report_to, {"error": str(error) or type(error).__name__})
+        raise
+    finally:
+        _within.reset(outer)
