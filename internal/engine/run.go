@@ -146,14 +146,14 @@ func (e *Engine) execute(ctx context.Context, sides []*side, maxCost *float64) (
 		defer release()
 		plans[i], left = s.plan, left+s.run.Planned-len(s.stored)
 	}
-	writer, budget := stored.NewWriter(), run.NewBudget(maxCost)
+	writer, budget, sent := stored.NewWriter(), run.NewBudget(maxCost), e.sideEffects(sides[0].Project)
 	e.Progress.Start("Running", left)
 	drawing := run.Each(ctx, sides[0].concurrency(), run.Interleave(plans...), func(ctx context.Context, job run.Job) error {
 		s := sides[job.Side]
 		if s.stored[record.Key{Case: job.Case.ID, Index: job.Index}] {
 			return nil
 		}
-		drawn, err := s.drawLive(ctx, writer, budget, target.Job{Case: job.Case, Index: job.Index, Mode: recorder.Live})
+		drawn, err := s.drawLive(ctx, writer, budget, target.Job{Case: job.Case, Index: job.Index, Mode: recorder.Live, Recorded: sent(job)})
 		if drawn.Grade != nil {
 			e.Progress.Step(drawn.Grade.Status)
 		}

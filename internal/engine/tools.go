@@ -4,8 +4,30 @@ import (
 	"context"
 	"io"
 
+	"holdfast/internal/baseline"
+	"holdfast/internal/record"
 	"holdfast/internal/recorder"
+	"holdfast/internal/run"
 )
+
+// sideEffects finds the baseline's sample for a job, so that a side effect that was sent once can be replayed in a live run.
+// A missing or damaged baseline has none, and must not stop the run that will replace it.
+func (e *Engine) sideEffects(p *Project) func(run.Job) *record.Sample {
+	var accepted *baseline.Baseline
+	if p.Recorder.WithholdsSideEffects() {
+		accepted, _ = e.Baseline()
+	}
+	return func(job run.Job) *record.Sample {
+		if accepted == nil {
+			return nil
+		}
+		entry, _ := accepted.Entry(job.Case.ID)
+		if samples := samplesOf(entry); len(samples) > 0 {
+			return samples[job.Index%len(samples)].Sample
+		}
+		return nil
+	}
+}
 
 // StandInForMCP joins an app's MCP client to the recorder of the run that started the app.
 func StandInForMCP(ctx context.Context, address, name string, stdin io.Reader, stdout io.Writer) error {

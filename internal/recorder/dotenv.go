@@ -39,7 +39,7 @@ func (r *Recorder) readDotEnv() error {
 
 func parseDotEnv(content string) wire.Env {
 	env := wire.Env{}
-	for line := range strings.Lines(content) {
+	for line := range strings.FieldsFuncSeq(content, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		name, value, assigned := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 		if !assigned || strings.HasPrefix(name, "#") {
 			continue

@@ -23,9 +23,16 @@ func (c *Config) runs(role string, mode Mode) bool {
 // effects, which must still say what tools it has.
 func (l *Line) mayRun(t *tool) bool {
 	config := &l.recorder.config
-	return l.mode == Live || slices.ContainsFunc(append(slices.Collect(maps.Values(t.Roles)), t.Role), func(role string) bool {
+	return l.mode == Live || slices.ContainsFunc(t.allRoles(), func(role string) bool {
 		return config.runs(role, l.mode) || role == SideEffects && l.mode == LiveModel && config.AllowSideEffects
 	})
+}
+
+func (t *tool) allRoles() []string { return append(slices.Collect(maps.Values(t.Roles)), t.Role) }
+
+// WithholdsSideEffects reports whether a live run has calls that it will not send, and so has a use for recordings.
+func (r *Recorder) WithholdsSideEffects() bool {
+	return !r.config.AllowSideEffects && slices.ContainsFunc(r.tools.all, func(t *tool) bool { return slices.Contains(t.allRoles(), SideEffects) })
 }
 
 // standIn answers a tool call from a stub or the recording, or refuses it, and keeps it. It reports false when the tool
