@@ -64,7 +64,7 @@ func (r *markdownReader) readTable(first int, separator byte) int {
 	if len(table.Rows) == 0 || width == 0 {
 		return max(at, first+1)
 	}
-	if ruled := at > first+1 && isDashes(r.lines[first+1].Text); !ruled && holdsAmounts(table.Rows[0]) {
+	if ruled := at > first+1 && isDashes(r.lines[first+1].Text); !ruled && isData(table.Rows[0]) {
 		table.HeaderRows = 0
 	}
 	r.addTable(table, Span{r.lines[first].Start, r.lines[at-1].End})

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -104,6 +106,31 @@ func holdsAmounts(row []Cell) bool {
 	return len(row) > 1 && slices.ContainsFunc(row[1:], func(cell Cell) bool { return isAmount(cell.Text) })
 }
 
+// isCode reports whether a text with digits starts as a name does, such as "Q1" or "CO2e", and not as "USD 12" or "A$4".
+func isCode(text string) bool {
+	rest := strings.TrimLeftFunc(text, unicode.IsLetter)
+	letters := len(text) - len(rest)
+	return letters > 0 && rest[0] != '$' && (letters != len("USD") || isDigit(rest[0]) && !strings.ContainsAny(rest, ",."))
+}
+
+// isData reports whether a first row holds amounts under no header, and is not a header with a name such as "3PA" in it.
+func isData(row []Cell) bool {
+	amounts, labels := 0, 0
+	for _, cell := range row[min(1, len(row)):] {
+		if isAmount(cell.Text) {
+			amounts++
+		} else if isLabel(cell.Text) {
+			labels++
+		}
+	}
+	return amounts > 0 && 3*amounts >= labels
+}
+
+// periodAndUnit matches a column's name such as "2025 (£000)" or "2024/25 $m".
+var periodAndUnit = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\d{4}(?:[/–-]\d{2,4})?[,\s]+(?:\(\D*(?:000)?\D*\)|\D*[$£€'’]000s?|[$£€]\pL+)$`)
+})
+
 // isAmount reports whether a cell is mostly a number, and neither a year nor a scale such as "$'000".
 func isAmount(text string) bool {
 	digits := make([]byte, 0, 24)
@@ -116,10 +143,13 @@ func isAmount(text string) bool {
 			letters++
 		}
 	}
-	if len(digits) == 0 || letters > 3 || string(digits) == "000" || unicode.IsLetter([]rune(text)[0]) && letters < 3 {
+	if len(digits) == 0 || letters > 3 || string(digits) == "000" || isCode(text) {
 		return false
 	}
 	startsWithYear := len(digits) >= 4 && (string(digits[:2]) == "19" || string(digits[:2]) == "20")
+	if startsWithYear && periodAndUnit().MatchString(text) {
+		return false
+	}
 	if startsWithYear && !strings.ContainsAny(text, ",.$£€%") && (len(digits) == 4 || strings.ContainsAny(text, "/-–(")) {
 		return false
 	}

@@ -26,6 +26,7 @@ func TestPlacesInText(t *testing.T) {
 		{"Item | Cost\nCable | 12.5\nPoles | 3", "12.5", `table 1, row "Cable", column "Cost"`},
 		{"Item,Cost\n\"Cable, buried\",12.5\n", "12.5", `table 1, row "Cable, buried", column "Cost"`},
 		{"\tCost\tYear\nCable\t12.5\t2026\n", "12.5", `table 1, row "Cable", column "Cost"`},
+		{"Site,CO2e,PM10,Staff\nLeeds,12.5,3,4\n", "12.5", `table 1, row "Leeds", column "CO2e"`},
 		{"It cost 1,200 at first\nand 3,400 later", "3,400", "paragraph 1"},
 		{"| | Year to June | |\n|-|-|-|\n| | 2019 | 2018 |\n| Assets: | | |\n| Cash | 44.1 | 56.7 |", "44.1", `table 1, row "Cash", column "Year to June 2019"`},
 		{`{"hours": {"Monday": "9-5"}, "lines": [{"n": 1}, {"n": 22, "tax": {"rate": 0.2}}]}`, "9-5", "$.hours.Monday"},
@@ -36,6 +37,17 @@ func TestPlacesInText(t *testing.T) {
 		if got := placeOf(t, doc, c.text); got != c.want || doc.Text != c.source {
 			t.Errorf("%q in %q is at %s, want %s", c.text, c.source, got, c.want)
 		}
+	}
+}
+
+func TestHeadersOfPeriodsAreNotAmounts(t *testing.T) {
+	for _, name := range []string{"2025 (£000)", "2024/25 £'000", "2025 $000", "2025 (%)", "FY2025 (£m)", "2025 £m", "FG3M"} {
+		if doc := FromText("Item;" + name + "\nCable;12.5\n"); doc.Tables[0].HeaderRows != 1 {
+			t.Errorf("%q was read as an amount", name)
+		}
+	}
+	if doc := FromText("Poles;2025.50\nCable;12.5\n"); doc.Tables[0].HeaderRows != 0 {
+		t.Error("an amount was read as a header")
 	}
 }
 

@@ -209,6 +209,9 @@ func (r *wordReader) paragraph(content []element) []element {
 	if !format.deleted || p.Text != "" {
 		p.Label = r.numbering.next(format)
 	}
+	if marker := listMarker(p.Text); p.Label == "" && format.heading <= 0 && (marker == "-" || marker == "•") {
+		p.Label, p.Text = marker, p.Text[len(marker)+1:] // a bullet that was typed
+	}
 	switch p.level, p.Title = format.heading, format.title; {
 	case format.contents:
 		p.Kind = Contents

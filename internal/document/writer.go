@@ -84,7 +84,7 @@ func (w *writer) table(table *Table) {
 			w.text.WriteString("\n|" + strings.Repeat(" --- |", len(row)))
 		}
 	}
-	if table.HeaderRows == 0 && !holdsAmounts(table.Rows[0]) {
+	if table.HeaderRows == 0 && !isData(table.Rows[0]) {
 		table.HeaderRows = 1
 	}
 	w.addTable(table, Span{start, w.text.Len()})
