@@ -1,0 +1,203 @@
+package draft
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"holdfast/internal/document"
+	"holdfast/internal/figure"
+	"holdfast/internal/record"
+)
+
+// part is what a draft holds for one section of its template.
+type part struct {
+	Draft
+	section   Section
+	at        extent
+	sentences []Sentence
+	gaps      []Gap
+
+	filled    bool
+	excused   Outcome // by the section's `when`
+	questions []Question
+	topics    []keySet // for each question, the words that tell it from the others
+	answers   []Answer
+}
+
+// examine answers what code can, and returns the questions that are left for the judge.
+func (p *part) examine(examiner Examiner) (open []Open) {
+	if p.filled, p.questions = hasContent(p.sentences), p.section.Questions; len(p.questions) == 0 {
+		p.questions = []Question{{Ask: strings.TrimSpace(plainTitle(p.section.Title))}}
+	}
+	p.excused, _ = examiner.applies(p.section.When)
+	p.topics, p.answers = topicsOf(p.questions), make([]Answer, len(p.questions))
+	for i := range p.questions {
+		q, answer := &p.questions[i], &p.answers[i]
+		if *answer = (Answer{Section: p.section.Title, Ask: q.Ask}); p.at.found() {
+			answer.span = p.Blocks[p.at.first].Span
+		}
+		switch answer.Outcome, answer.Note = examiner.applies(p.section.When, q.When); {
+		case p.section.Optional && !p.filled && len(p.gaps) == 0:
+			answer.Outcome = SetAside
+		case answer.Outcome != "":
+		case !p.filled:
+			answer.Outcome = Unanswered
+		case q.hasRule() || len(p.section.Questions) == 0:
+			answer.decide("rule", p.meetsRule(q))
+		case examiner.Judge != nil:
+			answer.By, open = "judge", append(open, Open{answer, p.text()})
+		default:
+			sentence := p.answerByWords(q, i)
+			if answer.decide("words", sentence != nil); sentence != nil {
+				answer.Note = record.Clip(sentence.Text, 2*quotedLength)
+			}
+		}
+	}
+	return open
+}
+
+func (a *Answer) decide(by string, answered bool) {
+	if a.By, a.Outcome = by, Unanswered; answered {
+		a.Outcome = Answered
+	}
+}
+
+func (p *part) conclude(c *Coverage) {
+	p.markGaps()
+	for i := range p.answers {
+		if p.questions[i].Optional && p.answers[i].Outcome == Unanswered {
+			p.answers[i].Outcome = SetAside
+		}
+	}
+	c.Answers = append(c.Answers, p.answers...)
+	switch own := (Coverage{Answers: p.answers}); {
+	case p.section.Optional || p.excused == SetAside:
+	case own.Count(Unknown) > 0 && own.Count(Answered) == 0 && (p.filled || p.excused == Unknown):
+		c.Undecided++
+	case !p.filled && own.Count(SetAside) < len(p.answers):
+		c.EmptySections = append(c.EmptySections, p.emptySection(p.section.Title, p.at))
+	case own.Count(Unanswered) > 0 && own.Count(Answered) == 0:
+		c.OpenSections = append(c.OpenSections, p.section.Title)
+	}
+}
+
+// text is the writer's own sentences, with a line for each paragraph and for each row of a table.
+func (p *part) text() string {
+	var text strings.Builder
+	line := [2]int{-1}
+	for i := range p.sentences {
+		s := &p.sentences[i]
+		now, joint := [2]int{s.block}, " "
+		if table := p.Blocks[s.block].Table; table != nil {
+			now[1], _ = table.CellAt(s.passage.Start)
+			joint = " | "
+		}
+		if now != line {
+			line, joint = now, "\n"
+		}
+		text.WriteString(joint + s.Text)
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func (p *part) meetsRule(q *Question) bool {
+	text := p.text()
+	wording := " " + document.Wording(text)
+	mentioned := func(phrase string) bool { return strings.Contains(wording, " "+document.Wording(phrase)) }
+	return (len(q.Mentions) == 0 || slices.ContainsFunc(q.Mentions, mentioned)) &&
+		(q.pattern == nil || q.pattern.MatchString(text)) &&
+		(q.Needs == "" || p.first(func(s *Sentence) bool { return p.has(s, q.Needs) }) != nil)
+}
+
+func (p *part) first(holds func(*Sentence) bool) *Sentence {
+	for i := range p.sentences {
+		if holds(&p.sentences[i]) {
+			return &p.sentences[i]
+		}
+	}
+	return nil
+}
+
+func (p *part) has(s *Sentence, need string) bool {
+	if need == needsTable {
+		return p.Blocks[s.block].Table != nil
+	}
+	return slices.ContainsFunc(figure.Scan(s.Text), func(q figure.Quantity) bool { return (q.Kind >= figure.Year) == (need == needsDate) })
+}
+
+var (
+	asksAmount  = lazyRegexp(`(?i)\bhow (?:much|many|long)\b|^what (?:will|does|would) .* cost\b|\btotal cost\b|^quantify\b`)
+	asksTime    = lazyRegexp(`(?i)^(?:by )?when\b|\b(?:what|which) (?:date|year)\b`)
+	asksReason  = lazyRegexp(`(?i)^(?:explain )?why\b`)
+	givesReason = lazyRegexp(`(?i)\b(?:because|since|so that|so|due to|owing to|as a result|therefore|in order to|reason)\b`)
+)
+
+// answerByWords finds a sentence that shares the question's own words, or that is the kind of answer asked for. The
+// first question is what the heading stands for, so any sentence that no other question takes answers it too.
+func (p *part) answerByWords(q *Question, index int) *Sentence {
+	about := func(topic keySet, s *Sentence) bool { return slices.ContainsFunc(s.keys, topic.has) }
+	onTopic := func(s *Sentence) bool { return about(p.topics[index], s) }
+	spare := func(s *Sentence) bool {
+		return !slices.ContainsFunc(p.topics, func(topic keySet) bool { return about(topic, s) })
+	}
+	switch {
+	case asksTime().MatchString(q.Ask):
+		return p.first(func(s *Sentence) bool { return p.has(s, needsDate) || onTopic(s) && p.has(s, needsFigure) })
+	case asksAmount().MatchString(q.Ask):
+		return p.first(func(s *Sentence) bool { return (onTopic(s) || spare(s)) && p.has(s, needsFigure) })
+	}
+	wantsReason := asksReason().MatchString(q.Ask)
+	return p.first(func(s *Sentence) bool {
+		return onTopic(s) || index == 0 && spare(s) || wantsReason && givesReason().MatchString(s.Text)
+	})
+}
+
+// askingWords belong to the asking, and not to what is asked about.
+var askingWords = sync.OnceValue(func() keySet {
+	return setOf(keysOf("please briefly section much many main key project proposal paper document applicable relevant"))
+})
+
+func topicsOf(questions []Question) []keySet {
+	topics, uses := make([]keySet, len(questions)), map[key]int{}
+	for i, q := range questions {
+		topics[i] = setOf(slices.DeleteFunc(keysOf(asksForContent().ReplaceAllString(q.Ask, "")), askingWords().has))
+		for _, k := range topics[i] {
+			uses[k]++
+		}
+	}
+	for i, topic := range topics {
+		if own := slices.DeleteFunc(slices.Clone(topic), func(k key) bool { return uses[k] > 1 }); len(own) > 0 {
+			topics[i] = own
+		}
+	}
+	return topics
+}
+
+// markGaps gives each gap to the question that it shares most words with, or else to one that has no answer.
+func (p *part) markGaps() {
+	answers, marked := p.answers, false
+	for _, gap := range p.gaps {
+		best, bestScore := -1, 0
+		for i, answer := range answers {
+			score := 3 * gap.about.shared(p.topics[i])
+			switch {
+			case answer.Outcome == Unanswered:
+				score += 2
+			case answer.Outcome == Answered && !marked:
+				score++
+			}
+			if score > 0 && score >= bestScore {
+				best, bestScore = i, score
+			}
+		}
+		if best >= 0 && answers[best].Outcome != SetAside {
+			answers[best].Outcome, answers[best].Note, answers[best].span, marked = MarkedGap, p.Text[gap.Start:gap.End], gap.Span, true
+		}
+	}
+	for i := range answers {
+		if !p.filled && marked && answers[i].Outcome == Unanswered {
+			answers[i].Outcome, answers[i].span = MarkedGap, p.gaps[0].Span
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"holdfast/internal/document"
+	"holdfast/internal/figure"
+)
+
+var signpost = lazyRegexp(`(?i)^(?:(?:this|the next|the following) (?:section|paper|document|chapter|appendix|table)|the (?:table|figure|chart) (?:below|above)) ` +
+	`(?:sets out|describes|explains|summari[sz]es|lists|covers|outlines|presents) (?:the|how|what|why|our|each)\b`)
+
+// leastCellClaim is how many words make a cell a statement, and not a label.
+const leastCellClaim = 5
+
+// Claims lists the writer's own statements that have no figure. Questions, lead-ins and signposts claim nothing.
+func (d Draft) Claims() []Sentence {
+	return slices.DeleteFunc(slices.Clone(d.own()), func(s Sentence) bool {
+		block := &d.Blocks[s.block]
+		isLabel := len(s.keys) < 2 || (block.Table != nil || block.Kind == document.Field) && document.CountWords(s.Text) < leastCellClaim ||
+			block.Kind == document.Paragraph && len(s.keys) <= leastContent && !strings.ContainsAny(s.Text, ".!。") && len(d.Blocks) > 1
+		return isLabel || block.Kind == document.Code || strings.HasSuffix(s.Text, "?") || strings.HasSuffix(s.Text, ":") ||
+			signpost().MatchString(s.Text) || len(figure.Scan(s.Text)) > 0
+	})
+}
+
+// Excerpt is a part of one source.
+type Excerpt struct {
+	Source int // an index into the library's sources
+	Text   string
+	Place  string
+}
+
+// Library finds the parts of some sources that bear on a claim.
+type Library struct {
+	sources   []*document.Document
+	indexes   []*index
+	sentences int
+}
+
+// index says where each word of one source is.
+type index struct {
+	sentences []Sentence
+	byKey     map[key][]int32
+	byWording map[uint64][]int32 // by the hash of a sentence's keys
+}
+
+// NewLibrary indexes sources, each only once for as long as it is kept.
+func NewLibrary(sources []*document.Document, gaps *document.Gaps) *Library {
+	l := &Library{sources: sources}
+	for _, source := range sources {
+		built := document.Derived(source, fmt.Sprintf("index %p", gaps), func() *index {
+			x := &index{sentencesOf(source, gaps), map[key][]int32{}, map[uint64][]int32{}}
+			for i, s := range x.sentences {
+				for _, k := range setOf(s.keys) {
+					x.byKey[k] = append(x.byKey[k], int32(i))
+				}
+				hash := s.wordingHash()
+				x.byWording[hash] = append(x.byWording[hash], int32(i))
+			}
+			return x
+		})
+		l.indexes, l.sentences = append(l.indexes, built), l.sentences+len(built.sentences)
+	}
+	return l
+}
+
+func (s *Sentence) wordingHash() uint64 {
+	if text := uncited(s.Text); text != s.Text {
+		return hashRun(keysOf(text))
+	}
+	return hashRun(s.keys)
+}
+
+// Verbatim finds a claim as a whole sentence of a source, which needs no judge.
+func (l *Library) Verbatim(claim *Sentence) (Excerpt, bool) {
+	words, hash := wordsOf(claim.Text), claim.wordingHash()
+	for source, x := range l.indexes {
+		for _, at := range x.byWording[hash] {
+			if s := &x.sentences[at]; slices.Equal(wordsOf(s.Text), words) && !strings.HasSuffix(s.Text, "?") {
+				return Excerpt{source, s.Text, l.place(source, s)}, true
+			}
+		}
+	}
+	return Excerpt{}, false
+}
+
+func (l *Library) place(source int, s *Sentence) string {
+	return l.sources[source].Place(s.passage.Start)
+}
+
+type hit struct {
+	source int
+	at     int32
+}
+
+// commonWord is in too many sentences to be worth following, unless the claim has no rarer one.
+const commonWord = 2000
+
+// Search returns up to limit excerpts, the nearest to the claim first: the rarer a shared word, the more it counts.
+func (l *Library) Search(claim *Sentence, limit int) []Excerpt {
+	uses := map[key]int{}
+	for _, k := range setOf(claim.keys) {
+		for _, x := range l.indexes {
+			uses[k] += len(x.byKey[k])
+		}
+	}
+	scores := map[hit]float64{}
+	for _, k := range slices.SortedFunc(maps.Keys(uses), func(a, b key) int { return cmp.Or(uses[a]-uses[b], cmp.Compare(a, b)) }) {
+		if uses[k] > commonWord && len(scores) > 0 {
+			break
+		}
+		weight := math.Round(100 * math.Log1p(float64(l.sentences)/float64(uses[k]))) // whole, so that every machine ranks alike
+		for source, x := range l.indexes {
+			for _, at := range x.byKey[k] {
+				scores[hit{source, at}] += weight
+			}
+		}
+	}
+	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b hit) int {
+		return cmp.Or(cmp.Compare(scores[b], scores[a]), a.source-b.source, int(a.at-b.at))
+	})
+	var excerpts []Excerpt
+	for _, found := range ranked {
+		s := &l.indexes[found.source].sentences[found.at]
+		excerpt := Excerpt{found.source, surroundings(l.sources[found.source], s), l.place(found.source, s)}
+		if !slices.ContainsFunc(excerpts, func(other Excerpt) bool { return other.Text == excerpt.Text }) {
+			if excerpts = append(excerpts, excerpt); len(excerpts) == limit {
+				break
+			}
+		}
+	}
+	return excerpts
+}
+
+// maxExcerpt is in bytes.
+const maxExcerpt = 800
+
+// surroundings is a sentence with what it takes to understand it: its paragraph, its row or its field's name.
+func surroundings(doc *document.Document, s *Sentence) string {
+	text := s.passage.Text
+	switch block := &doc.Blocks[s.block]; {
+	case block.Table != nil:
+		row, _ := block.Table.CellAt(s.passage.Start)
+		var cells []string
+		for column, cell := range block.Table.Rows[row] {
+			if name := block.Table.ColumnName(column); cell.Text == "" || cell.Merged {
+				continue
+			} else if name != "" && row >= block.Table.HeaderRows {
+				cell.Text = name + ": " + cell.Text
+			}
+			cells = append(cells, cell.Text)
+		}
+		text = strings.Join(cells, "; ")
+	case block.Kind == document.Field:
+		text = block.Label + ": " + text
+	}
+	if len(text) <= maxExcerpt {
+		return text
+	}
+	margin := max(0, maxExcerpt-len(s.Text)) / 2
+	start, end := max(0, s.start-margin), min(len(s.passage.Text), s.start+min(len(s.Text), 4*maxExcerpt)+margin)
+	return strings.ToValidUTF8(s.passage.Text[start:end], "")
+}
+
+// Bears reports whether a quotation has any of the claim's words.
+func (s *Sentence) Bears(quotation string) bool {
+	return setOf(s.keys).shared(setOf(keysOf(quotation))) > 0
+}
