@@ -111,6 +111,7 @@ func Verdict(p *Printer, verdict *record.Verdict) {
 	if verdict.Status == record.Fail {
 		expectedAndActual(p, verdict.Reason, verdict.Expected, verdict.Actual)
 	}
+	documentDetail(p, verdict)
 	for _, finding := range verdict.Findings[:min(len(verdict.Findings), listed)] {
 		if finding.Message != verdict.Reason || finding.Place != "" {
 			p.Linef("      - %s  %s", finding.Message, p.Dim(finding.Place))
