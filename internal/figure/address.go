@@ -53,7 +53,7 @@ func (c *claim) name(g *grid, l *line, isColumn bool, taken []term) naming {
 			continue
 		}
 		one.cover, one.strength = matched/whole, one.score/matched
-		one.named = (one.cover >= enoughCover || proper || isColumn && one.own) && one.strength >= leastEarlier && !isDigit(name[0].stem[0])
+		one.named = (one.cover >= enoughCover || proper || isColumn && one.own) && one.strength >= leastEarlier && (len(name) > 1 || !isDigit(name[0].stem[0]))
 		total.score += one.score * (1 + one.cover) / 2
 		total.named, total.own = total.named || one.named, total.own || one.own
 		if one.cover*one.strength > total.cover*total.strength {
@@ -274,8 +274,10 @@ func (p *pool) gridsFor(c *claim) []sourcedGrid {
 	return grids
 }
 
-// addressed finds the cell whose row the claim names best, with its column when that is named too.
-func (p *pool) addressed(c *claim) (cell fact, score float64, whole bool) {
+// addressed finds the cell whose row the claim names best, with its column when that is named too. It is whole
+// when what the figure counts names the column.
+func (p *pool) addressed(c *claim) (cell fact, whole bool) {
+	score := 0.0
 	for _, g := range p.gridsFor(c) {
 		a := c.address(g.grid)
 		if a.row < 0 {
@@ -291,5 +293,5 @@ func (p *pool) addressed(c *claim) (cell fact, score float64, whole bool) {
 			}
 		}
 	}
-	return cell, score, whole
+	return cell, whole
 }

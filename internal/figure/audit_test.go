@@ -110,7 +110,7 @@ func TestCites(t *testing.T) {
 		"# 3 Costs\n\nSee section 3 [S1].":                            "",
 		"Under clause 4.3 we replace it.":                             "clause 4.3",
 		"Under clause 4.2(c) we replace it.":                          "clause 4.2(c)",
-		"Under clause 9.9 we replace it.":                             "clause 9.9",
+		"Under clause 9.9 we replace it.":                             "",
 		"Under clause 7 there are no refunds.":                        "clause 7",
 		"No [terms-2019], [S2], [handbook], [policy §5].":             "[terms-2019]; [S2]; [handbook]; [policy §5]",
 		"Yes [S1, handbook].":                                         "[S1, handbook]",

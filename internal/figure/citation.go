@@ -25,9 +25,6 @@ type Citation struct {
 // maxCitation is the length of the longest marker that is recognised without a pattern.
 const maxCitation = 200
 
-// foldName makes "Cost_Model.xlsx" and "cost model xlsx" the same.
-func foldName(name string) string { return document.Wording(name) }
-
 // shapeOf makes "S1" and "S12" the same.
 func shapeOf(name string) string {
 	return strings.Join(strings.FieldsFunc("^"+name+"$", unicode.IsDigit), "#")
@@ -44,7 +41,7 @@ func (e *Evidence) indexNames() {
 			if len(id) > maxCitation || source.Document != nil && id == source.Document.Text && strings.Contains(id, " ") {
 				id = strconv.Itoa(i + 1) // a bare passage has only its position
 			}
-			if name := foldName(alias(id)); name != "" && e.named[name] == nil {
+			if name := document.Wording(alias(id)); name != "" && e.named[name] == nil {
 				e.named[name], e.shapes[shapeOf(name)] = source, true
 			}
 		}
@@ -162,7 +159,7 @@ var citationLeads = []string{"sources", "source", "see also", "see", "ref", "fro
 
 // resolve reads the inside of a marker: one or more names, each perhaps with a clause or page.
 func (e *Evidence) resolve(inside string, span document.Span) []Citation {
-	if source := e.named[foldName(inside)]; source != nil && !strings.ContainsAny(inside, "£$€%") {
+	if source := e.named[document.Wording(inside)]; source != nil && !strings.ContainsAny(inside, "£$€%") {
 		return []Citation{{Span: span, Name: inside, Source: source}}
 	}
 	var citations []Citation
@@ -190,7 +187,7 @@ func (e *Evidence) resolveOne(written string) Citation {
 	if strings.ContainsAny(written, "£$€%") {
 		return Citation{Name: written, Doubtful: true}
 	}
-	names := []string{foldName(written)}
+	names := []string{document.Wording(written)}
 	for _, lead := range citationLeads {
 		if rest, found := strings.CutPrefix(names[0], lead+" "); found {
 			names = append(names, rest)

@@ -64,7 +64,7 @@ func listed(names []string) string {
 func (c *Citation) is(want Citation) bool {
 	inClause := want.Clause == "" || c.Clause == want.Clause || strings.HasPrefix(c.Clause, want.Clause+".") || strings.HasPrefix(c.Clause, want.Clause+"(")
 	if want.Source == nil && want.Clause == "" {
-		return foldName(c.Name) == foldName(want.Name)
+		return document.Wording(c.Name) == document.Wording(want.Name)
 	}
 	return inClause && (want.Source == nil || want.Source == c.Source) || c.Source != nil && c.Source == want.Source && c.Clause == "" && c.Source.isClause(want.Clause)
 }
@@ -168,11 +168,14 @@ func (e *Evidence) indexClauses() map[string][]*Source {
 
 // clauseNumber returns the 4.2 of an id such as "policy-4.2".
 func (s *Source) clauseNumber() string {
-	number := s.ID[strings.LastIndexAny(s.ID, " -_#§/:")+1:]
-	if number = strings.TrimLeft(number, "\xa7"); number == "" || !isDigit(number[0]) || len(s.ID) > maxCitation {
+	if len(s.ID) > idLength {
 		return ""
 	}
-	return strings.ToLower(number)
+	parts := strings.FieldsFunc(s.ID, func(r rune) bool { return strings.ContainsRune(" -_#§/:", r) })
+	if len(parts) == 0 || !isDigit(parts[len(parts)-1][0]) {
+		return ""
+	}
+	return strings.ToLower(parts[len(parts)-1])
 }
 
 func (s *Source) isClause(clause string) bool { return clause != "" && s.clauseNumber() == clause }
@@ -191,27 +194,33 @@ func (s *Source) hasClause(clause string) bool {
 	return clausesOf(s.Document)[parent] || s.isClause(parent)
 }
 
-// clausesOf lists the numbers that open a document's headings, items, lines and sentences. A cross-reference in the middle
-// of a sentence does not make a clause exist.
+// clausesOf lists the numbers that open a document's headings, items, rows, lines and sentences, and the clauses that it
+// refers to.
 func clausesOf(doc *document.Document) map[string]bool {
 	return document.Derived(doc, "clauses", func() map[string]bool {
 		clauses := map[string]bool{}
 		add := func(text string) {
-			text = strings.TrimLeft(text[:min(len(text), idLength)], "*_[ \t")
-			number, _, _ := strings.Cut(text, " ")
-			if named := clausesIn(text); len(named) > 0 && named[0].Start == 0 {
-				number = named[0].Clause
-			}
+			number, _, _ := strings.Cut(strings.TrimLeft(text, "*_[ \t"), " ")
 			number, _, _ = strings.Cut(strings.ToLower(strings.TrimRight(number, ".):*]")), "(")
-			for ; number != "" && isDigit(number[0]); number = number[:max(0, strings.LastIndexByte(number, '.'))] {
+			for ; number != "" && isDigit(number[0]) && len(number) < idLength; number = number[:max(0, strings.LastIndexByte(number, '.'))] {
 				clauses[number] = true
+			}
+		}
+		for _, table := range doc.Tables {
+			for row := range table.Rows {
+				add(table.RowName(row))
 			}
 		}
 		for block, passage := range doc.Passages() {
 			add(block.Label)
+			for _, reference := range clausesIn(passage.Text) {
+				add(reference.Clause)
+			}
 			for line := range strings.Lines(passage.Text) {
 				for _, sentence := range document.Sentences(line) {
-					add(line[sentence.Start:sentence.End])
+					if block.Table == nil {
+						add(line[sentence.Start:sentence.End])
+					}
 				}
 			}
 		}

@@ -44,7 +44,11 @@ func newClaim(m *mention, heading []term, question *sentence) *claim {
 			}
 		}
 		if lead != nil {
-			c.addTerms(lead.termsAround(0, reach), weight, false)
+			for _, t := range lead.termsAround(0, reach) {
+				// A pronoun stands for the subject of the sentence before, and not for what was measured there.
+				measured := t.counted || weight == inLead && lead.hasAmount()
+				c.add(weighted{stem: t.stem, weight: weight, capital: t.capital, other: measured})
+			}
 			c.addPeriods(lead)
 			c.asked = lead.cues
 		}

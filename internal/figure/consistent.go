@@ -54,7 +54,7 @@ func (e *Evidence) Consistent(doc *document.Document, rules Rules) Audit {
 	audit := Audit{Total: len(mentions)}
 	names := make([][]string, len(mentions))
 	for i, m := range mentions {
-		if !m.paired && (m.Kind.isAmount() || m.Kind == Date) && !(m.Spelled && m.Value.Digits == 1) {
+		if !m.paired && (m.Kind.isAmount() || m.Kind == Date) && (!m.Spelled || m.Value.Digits != 1) {
 			names[i] = a.namesOf(m)
 		}
 		for _, name := range names[i] {
@@ -129,7 +129,7 @@ func (a *auditor) namesOf(m *mention) []string {
 		if m.sentence.cues.has(parallel|supposing) || m.sentence.refers || m.sentence.clauses[m.clause].aside {
 			return nil
 		}
-		if m.Kind == Date && (m.block.Table != nil || slices.ContainsFunc(m.sentence.clauses[:min(len(m.sentence.clauses), reach)], func(c clause) bool { return c.hasAmount })) {
+		if m.Kind == Date && (m.block.Table != nil || m.sentence.hasAmount()) {
 			return nil // it dates something else
 		}
 		if own = a.subjectOf(m); m.Kind != Date && m.sentence.moments != "" {

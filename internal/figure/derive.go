@@ -174,12 +174,12 @@ func (d *deriver) rate(a, b operand) {
 	switch {
 	case !fits || b.Value.compare(one) == 0:
 	case b.Kind == Percent:
-		part := product.shifted(-2)
-		if d.gives(part, one) {
+		switch part := product.shifted(-2); {
+		case d.gives(part, one):
 			d.keep("# × #", a, b)
-		} else if d.gives(a.Value.plus(part), one) {
+		case d.gives(a.Value.plus(part), one):
 			d.keep("# × (1 + #)", a, b)
-		} else if d.gives(a.Value.plus(part.negated()), one) {
+		case d.gives(a.Value.plus(part.negated()), one):
 			d.keep("# × (1 − #)", a, b)
 		}
 	case a.Kind == Number && !d.distinctive():

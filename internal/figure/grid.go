@@ -1,12 +1,8 @@
 package figure
 
 import (
-	"cmp"
 	"math"
 	"slices"
-	"strings"
-
-	"holdfast/internal/document"
 )
 
 // grid is a table, or the fields of a JSON document as a table of one column.
@@ -41,6 +37,9 @@ func (l *line) addName(ts tokens, quantities []Quantity) {
 	name := slices.DeleteFunc(s.terms, func(t term) bool {
 		return words().scales[ts[t.at].text] > 0 && !ts[t.at].capital || words().currencies[t.stem] != ""
 	})
+	if len(name) > 1 && len(l.names) == 1 && hasStem(l.names[0][1:], name[0].stem) && len(name[0].stem) <= 2 {
+		name = name[1:] // its number, which is a name already
+	}
 	for i := len(name) - 1; i > 0; i-- {
 		if hasStem(name[:i], name[i].stem) {
 			name = slices.Delete(name, i, i+1)
@@ -58,276 +57,25 @@ func (l *line) addName(ts tokens, quantities []Quantity) {
 	l.cues, l.implied = l.cues|s.cues, l.implied.or(impliedBy(ts, true))
 }
 
+// number lets "2 Refurbish" under the heading "Option" be called "Option 2", and makes a label of the 2.
+func (l *line) number(ts tokens, quantities []Quantity, column *line) {
+	if len(ts) == 0 || len(column.names) != 1 || len(column.names[0]) != 1 || len(ts[0].text) > 2 {
+		return
+	}
+	title := ts.at(1).capital || ts.at(1).kind == markToken && ts.at(2).capital
+	isLetter := ts[0].capital && len(ts[0].text) == 1 && (title || len(ts) == 1)
+	if isNumber := len(quantities) > 0 && quantities[0].last == 0 && quantities[0].Kind == Number && title; isNumber {
+		quantities[0].label = true
+	} else if !isLetter {
+		return
+	}
+	l.names = append(l.names, []term{column.names[0][0], {stem: ts[0].text}})
+}
+
 func (l *line) nameFrom(text string) {
 	text = splitCamel(text)
 	ts := tokenize(text, nil)
 	l.addName(ts, scan(text, ts, false))
-}
-
-func (r *reader) field(block *document.Block) {
-	if r.fields == nil {
-		r.fields = &grid{columns: make([]line, 1)}
-		r.grids = append(r.grids, r.fields)
-	}
-	g := r.fields
-	g.rows = append(g.rows, line{})
-	row := len(g.rows) - 1
-	if r.cell(block, block.Passage, g, row, 0, false); len(g.rows[row].mentions) == 0 {
-		g.rows = g.rows[:row]
-		return
-	}
-	g.rows[row].names = nil
-	g.rows[row].nameFrom(withoutIndexes(block.Label))
-	for _, m := range g.rows[row].mentions {
-		r.settle(m, implied{})
-	}
-}
-
-// withoutIndexes drops the root and the list positions from a JSONPath.
-func withoutIndexes(path string) string {
-	steps := strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return r == '[' || r == ']' })
-	return strings.Join(slices.DeleteFunc(steps, allDigits), " ")
-}
-
-// maxColumns is how many columns of a table are told apart. The cells of any others are read as prose.
-const maxColumns = 256
-
-func (r *reader) table(block *document.Block) {
-	t := block.Table
-	if len(t.Rows) == 0 {
-		return
-	}
-	g := &grid{rows: make([]line, len(t.Rows)), columns: make([]line, min(len(t.Rows[0]), maxColumns))}
-	r.grids = append(r.grids, g)
-	g.caption.nameFrom(strings.TrimPrefix(t.Caption, "$"))
-	r.header(block, g)
-	wide, group := g.declared.or(g.caption.implied), []term(nil)
-	if n := len(r.declared); n > 0 {
-		wide = wide.or(r.declared[n-1])
-	}
-	whole, wides := wide, make([]implied, len(t.Rows))
-	for row := t.HeaderRows; row < len(t.Rows); row++ {
-		for column := range t.Rows[row] {
-			if cell := &t.Rows[row][column]; cell.Text != "" && (!cell.Merged || column == 0) {
-				r.tableCell(block, cell, g, row, column)
-			}
-		}
-		l := &g.rows[row]
-		if !slices.ContainsFunc(l.mentions, (*mention).isAmountCell) && len(l.names) <= 1 {
-			if wide.unit.kind != Money {
-				wide.unit = whole.unit // a scale or a currency goes on to the end of the table, but "%" ends with its group
-			}
-			group, wide = slices.Concat(l.names...), l.implied.or(wide)
-		}
-		l.group, wides[row] = group, wide
-	}
-	g.tellColumns(t)
-	for row := range g.rows {
-		for _, m := range g.rows[row].mentions {
-			r.settle(m, wides[row])
-		}
-	}
-	g.declared = wide
-}
-
-func (m *mention) isAmountCell() bool { return m.isCell() && m.Kind.isAmount() && !m.label }
-
-// header names the columns. What the corner cell or a declaration implies holds for the whole table.
-func (r *reader) header(block *document.Block, g *grid) {
-	t := block.Table
-	titles := make([]bool, t.HeaderRows)
-	for row := range titles {
-		if title := titleOf(t.Rows[row]); title != "" && t.HeaderRows > 1 {
-			titles[row] = true
-			g.caption.nameFrom(title)
-		}
-	}
-	for column := range t.Rows[0] {
-		if column < maxColumns {
-			g.columns[column].nameFrom(headingOf(t, column, titles))
-		}
-		for _, row := range t.Rows[:t.HeaderRows] {
-			cell := &row[column]
-			if cell.Merged || cell.Text == "" {
-				continue
-			}
-			said := impliedBy(tokenize(cell.Text, nil), true)
-			if said.declared || column == 0 && len(g.columns) > 1 && (said.scale != 0 || said.unit.kind == Money) {
-				g.declared = g.declared.or(said)
-			}
-			for _, m := range r.prose(block, cell.Passage) {
-				m.label = m.label || m.Value.Digits == 0 && m.Kind.isAmount()
-			}
-		}
-	}
-}
-
-// titleOf returns the text of a header row that only dates or scales the table, such as "Year ended 30 June". Whichever
-// column it stands in, it is said of them all.
-func titleOf(row []document.Cell) string {
-	title := ""
-	for _, cell := range row[min(1, len(row)):] {
-		if cell.Text != "" && title != "" && !cell.Merged {
-			return ""
-		}
-		title = cmp.Or(title, cell.Text)
-	}
-	isDating := func(t token) bool {
-		return isOneOf(t.text, "year years ended as fiscal thousands millions") || words().months[t.text] != 0
-	}
-	if len(row) < 3 || !slices.ContainsFunc(tokenize(title, nil), isDating) {
-		return ""
-	}
-	return title
-}
-
-func headingOf(t *document.Table, column int, titles []bool) string {
-	var parts []string
-	for row, isTitle := range titles {
-		if text := t.Rows[row][column].Text; !isTitle && !slices.Contains(parts, text) {
-			parts = append(parts, text)
-		}
-	}
-	return strings.Join(parts, " ")
-}
-
-func (r *reader) tableCell(block *document.Block, cell *document.Cell, g *grid, row, column int) {
-	if cell.Merged {
-		g.rows[row].nameFrom(cell.Text)
-		return
-	}
-	if column >= maxColumns {
-		r.prose(block, cell.Passage)
-		return
-	}
-	before := len(r.mentions)
-	r.cell(block, cell.Passage, g, row, column, column == 0)
-	if found := r.mentions[before:]; len(found) == 1 && cell.Exact != "" && r.hide == nil {
-		found[0].sharpen(cell.Exact)
-	}
-}
-
-// sharpen replaces a workbook's displayed number with the stored one, when it only rounds it.
-func (m *mention) sharpen(stored string) {
-	exact, ok := parseNumeral(strings.TrimPrefix(stored, "-"), false)
-	if m.Kind == Percent {
-		exact = exact.shifted(2)
-	}
-	if ok && m.Kind.isAmount() && m.Value.abs().rounds(exact) {
-		if m.Value.Digits < 0 {
-			exact = exact.negated()
-		}
-		m.Value, m.printed = exact, exact
-	}
-}
-
-// cell reads one cell. Figures with few words around them are values of the row and column; other text names the row.
-func (r *reader) cell(block *document.Block, passage document.Passage, g *grid, row, column int, leftmost bool) {
-	_, ts, quantities := r.scan(passage)
-	l, others := &g.rows[row], 0
-	for i := range ts {
-		if ts[i].kind == wordToken {
-			others++
-		}
-	}
-	alone := len(quantities) == 1 && others == 0
-	for _, q := range quantities {
-		for _, t := range ts[q.first : q.last+1] {
-			if t.kind == wordToken && !q.label {
-				others--
-			}
-		}
-	}
-	isValue := len(quantities) > 0 && !quantities[0].fused && (alone || others <= 2 && !leftmost && !quantities[0].label || others == 0)
-	if !isValue || leftmost && !quantities[0].Kind.isAmount() {
-		l.addName(ts, quantities)
-	}
-	before := len(r.mentions)
-	if isValue {
-		for i := range quantities {
-			m := r.mention(block, passage, &quantities[i])
-			m.label = m.label && !alone
-			m.placeInRange(quantities, i)
-			if m.bracketed && m.Value.Digits > 0 && i == 0 {
-				m.Value, m.printed = m.Value.negated(), m.printed.negated()
-			}
-		}
-	} else if len(quantities) > 0 {
-		r.prose(block, passage)
-	}
-	for _, m := range r.mentions[before:] {
-		m.grid, m.row, m.column = g, int32(row), int32(column)
-	}
-	l.mentions = append(l.mentions, r.mentions[before:]...)
-}
-
-// tellColumns decides from whole columns what one cell cannot show: whether 2019 is a year, whether 1, 2, 3 only number
-// the rows, and the unit that accounts print in the first row alone.
-func (g *grid) tellColumns(t *document.Table) {
-	cells := make([][]*mention, len(g.columns))
-	for _, row := range g.rows {
-		for _, m := range row.mentions {
-			if m.isCell() {
-				cells[m.column] = append(cells[m.column], m)
-			}
-		}
-	}
-	for column, mentions := range cells {
-		amounts := slices.ContainsFunc(mentions, (*mention).isAmountCell) || g.columns[column].implied.unit.kind != Number
-		numbering := numbersRows(t.ColumnName(column), column, mentions)
-		for _, m := range mentions {
-			switch row := &g.rows[m.row]; {
-			case numbering:
-				m.label = true
-				row.names = append(row.names, []term{{stem: m.Value.String()}})
-			case m.Kind == Year && amounts && column > 0:
-				m.Kind, m.bare = Number, true
-			case m.Kind == Year && column > 0:
-				row.periods = append(row.periods, period{m.year(), m.year()})
-			case m.Kind == Money && g.declared.unit.kind == Number && m.Unit != "":
-				g.caption.implied.unit = unit{kind: Money, name: m.Unit}
-			}
-		}
-	}
-}
-
-func numbersRows(heading string, column int, cells []*mention) bool {
-	heading = strings.Trim(strings.ToLower(heading), ".*")
-	if words().references[heading] && heading != "volume" && !strings.HasSuffix(heading, "s") && heading != "figure" && heading != "level" || heading == "id" {
-		return !slices.ContainsFunc(cells, func(m *mention) bool { return m.Kind != Number })
-	}
-	for i, m := range cells {
-		if m.Kind != Number || m.Value != (Decimal{Digits: int64(i + 1)}) {
-			return false
-		}
-	}
-	return column == 0 && (len(cells) > 1 || heading == "no")
-}
-
-// settle gives a cell what its row, its column and its table imply.
-func (r *reader) settle(m *mention, wide implied) {
-	row, column := &m.grid.rows[m.row], &m.grid.columns[m.column]
-	if m.days == 0 {
-		m.days = row.days | column.days
-	}
-	if !m.isAmountCell() {
-		return
-	}
-	if periods := slices.Concat(row.periods, column.periods); len(periods) == 1 {
-		m.period = periods[0]
-	}
-	if wide.scale != 0 && wide.unit.kind != Money {
-		wide.unit = unit{} // "in millions, and as a percentage"
-	}
-	own := row.implied.or(column.implied)
-	if column.implied.unit.kind == Percent {
-		own = column.implied
-	}
-	m.apply(own)
-	m.loose = own.unit.shift == 0 && m.apply(wide) || own.exceptions || column.implied.declared
-	if m.Kind == Money {
-		r.currencies[m.Unit] = true
-	}
 }
 
 // weigh indexes the names of the rows and columns.

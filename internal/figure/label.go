@@ -42,7 +42,7 @@ func (s *scanner) isInName(i int) bool {
 	case s.at(i).spaced:
 		return false
 	case before.kind == wordToken:
-		return (before.text != "x" || s.at(i-2).kind != numeralToken) && !(before.text == "fy" && s.isYear(i))
+		return (before.text != "x" || s.at(i-2).kind != numeralToken) && (before.text != "fy" || !s.isYear(i))
 	case before.text == "-" && !before.spaced && !s.isYear(i):
 		name := s.at(i - 2)
 		return name.kind == wordToken && name.capital && !s.stop[name.text] || s.continuesLabel(i)
@@ -60,7 +60,7 @@ func (s *scanner) isListNumber(q *Quantity, first, last int) bool {
 		return false
 	}
 	start := first
-	for start > 0 && !s.at(start).opensLine && strings.Contains("#*->•(_", s.text(start-1)) {
+	for start > 0 && !s.at(start).opensLine && isOneOf(s.text(start-1), "# * - > • ( _") {
 		start--
 	}
 	next, opensLine := s.at(last+1), s.at(start).opensLine
@@ -68,7 +68,7 @@ func (s *scanner) isListNumber(q *Quantity, first, last int) bool {
 	switch {
 	case closed && opensLine:
 		return true
-	case closed && q.Value.Exp == 0 && strings.Contains(".:;!?", s.text(start-1)) && s.at(start).spaced:
+	case closed && q.Value.Exp == 0 && isOneOf(s.text(start-1), ". : ; ! ?") && s.at(start).spaced:
 		return s.at(last+2).kind == wordToken && s.at(last+2).spaced && !s.at(last+2).opensLine && s.followsItem(q)
 	case opensLine:
 		return s.text(start) == "#" || q.Value.Exp < 0 && next.capital && !next.opensLine && len(s.text(first)) <= 5
@@ -106,14 +106,12 @@ func (s *scanner) isReference(i int) bool {
 }
 
 func (s *scanner) countsPlural(i int) bool {
-	return s.counted(i) != "" && strings.HasSuffix(s.text(i), "s") && !reportingVerb(s.text(i))
+	return s.counted(i) != "" && strings.HasSuffix(s.text(i), "s") && !isOneOf(s.text(i), reportingVerbs)
 }
 
-func reportingVerb(word string) bool {
-	return strings.Contains(" shows states says lists gives sets provides mentions describes explains suggests notes "+
-		"indicates discusses requires covers contains includes presents reports summarises summarizes outlines "+
-		"highlights offers specifies applies refers adds talks focuses emphasizes recommends advises defines ", " "+word+" ")
-}
+const reportingVerbs = `shows states says lists gives sets provides mentions describes explains suggests notes indicates
+	discusses requires covers contains includes presents reports summarises summarizes outlines highlights offers
+	specifies applies refers adds talks focuses emphasizes recommends advises defines costs saves`
 
 // continuesLabel reports whether only a list's punctuation lies between token i and a label before it.
 func (s *scanner) continuesLabel(i int) bool {

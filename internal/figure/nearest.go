@@ -19,7 +19,7 @@ func (p *pool) nearest(c *claim) (best fact, merit float64) {
 			consider(f, 0.01+float64(sameIf(c.Kind == f.Kind && c.Unit == f.Unit))/4)
 		}
 	}
-	if cell, _, _ := p.addressed(c); cell.mention != nil {
+	if cell, _ := p.addressed(c); cell.mention != nil {
 		consider(cell, 2)
 	}
 	for _, at := range p.sharing(c, 0, len(p.entries)) {

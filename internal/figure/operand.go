@@ -43,6 +43,7 @@ func (d *deriver) fromDraft(t *tracer, index int) {
 	}
 	d.among(inSentence, d.Kind != Number || d.printed.significant() > 1 && d.noun != "" && len(inSentence) <= 3 && countsAlike(inSentence, d.noun))
 	d.rates(inSentence)
+	d.againstTotals(inSentence, nearby)
 	if d.printed.significant() > 1 || len(nearby) <= 3 {
 		d.cues = d.claim.cues() | d.asked
 		if d.Kind != Percent || d.distinctive() || len(nearby) <= 4 {
@@ -53,6 +54,37 @@ func (d *deriver) fromDraft(t *tracer, index int) {
 		}
 		d.cues |= d.wideCues()
 	}
+}
+
+// againstTotals tries figures as parts of the total of the column that they were traced to: "£3m, or 48% of the whole".
+func (d *deriver) againstTotals(inSentence, nearby []operand) {
+	for _, o := range nearby {
+		total, ok := totalOf(o.basis[0])
+		if !ok || !sameSort(o.mention, total.mention) {
+			continue
+		}
+		if d.Kind == Percent && d.move == 0 && o.sentence == d.sentence {
+			d.percentage(o, total, false, true)
+		}
+		if d.claim.cues().has(differing) && d.printed.significant() > 1 && d.inUnit(o) && d.gives(total.Value.plus(o.Value.negated()), one) {
+			d.keep("# − #", total, o)
+		}
+		for _, share := range inSentence {
+			if share.Kind == Percent {
+				d.rate(total, share)
+			}
+		}
+	}
+}
+
+// totalOf finds the total below a cell.
+func totalOf(cell fact) (operand, bool) {
+	for row := cell.row + 1; cell.isCell() && row < min(int32(len(cell.grid.rows)), cell.row+maxRun); row++ {
+		if cells := cell.grid.at(row, cell.column); len(cells) > 0 && cells[0].isAmountCell() && cell.grid.rows[row].cues.has(summing) {
+			return operand{cells[0], []fact{{cells[0], cell.source}}}, true
+		}
+	}
+	return operand{}, false
 }
 
 func countsAlike(operands []operand, noun string) bool {

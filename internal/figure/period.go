@@ -65,15 +65,13 @@ const (
 
 func (w weekdays) count() int { return bits.OnesCount8(uint8(w)) }
 
-func dayName(index int) string { return time.Weekday((index + 1) % 7).String() }
-
 func weekdayNames() map[string]weekdays {
 	names := lexicon(map[weekdays]string{
 		workingDays: "weekday,weekdays", weekend: "weekend,weekends",
 		everyDay: "daily,everyday,every day,seven days a,7 days a,all week", 1 << 1: "tues", 1 << 3: "thur,thurs",
 	})
 	for index := range 7 {
-		name := strings.ToLower(dayName(index))
+		name := strings.ToLower(time.Weekday((index + 1) % 7).String())
 		names[name], names[name+"s"], names[name[:3]] = 1<<index, 1<<index, 1<<index
 	}
 	return names

@@ -109,7 +109,7 @@ func (f fact) origin() *Origin {
 // withImplied writes a figure with the scale and unit that its table gives it: "4.2 (£ million)".
 func (m *mention) withImplied() string {
 	var implied []string
-	if m.bare && m.Kind != Number {
+	if m.bare && m.Kind != Number && m.Kind != Measure {
 		implied = append(implied, map[Kind]string{Percent: "%", Points: "points"}[m.Kind]+m.Unit)
 	}
 	if scale := map[int]string{3: "thousand", 6: "million", 9: "billion"}[m.Value.Exp-m.printed.Exp]; scale != "" {

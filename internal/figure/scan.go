@@ -1,9 +1,6 @@
 package figure
 
-import (
-	"math"
-	"strings"
-)
+import "math"
 
 // scanner reads quantities from a text's tokens.
 type scanner struct {
@@ -160,7 +157,7 @@ func (s *scanner) prefix(q *Quantity, i int) int {
 	}
 	switch sign := s.at(first - 1); {
 	case first <= s.free:
-	case sign.text == "-" && !s.at(first).spaced && (sign.spaced || strings.Contains("(:=[,|", s.text(first-2))):
+	case sign.text == "-" && !s.at(first).spaced && (sign.spaced || isOneOf(s.text(first-2), "( : = [ , |")):
 		if afterFigure := first-1 == s.free && s.free > 0; !afterFigure {
 			q.Value, first = q.Value.negated(), first-1
 		}

@@ -44,7 +44,7 @@ func byMerit(a, b match) int {
 }
 
 func (p *pool) likeness(c *claim, f fact) likeness {
-	if f.label && (c.Kind != Year && c.fit(f.mention) < inOwnClause || f.isCell()) {
+	if f.label && (f.isCell() || c.Kind != Year && (f.noun != c.noun || f.grid != nil || c.fit(f.mention) < inOwnClause)) {
 		return unlike
 	}
 	if c.Kind == Money && f.Kind != Money && !p.allowsCurrency(c.Unit, f.grid) {
@@ -92,7 +92,7 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 	var named fact
 	whole := false
 	if !c.distinctive() && c.Kind.isAmount() {
-		named, _, whole = p.addressed(c)
+		named, whole = p.addressed(c)
 	}
 	chance, before := p.chance(c), len(o.support)
 	for _, m := range matches[:min(len(matches), maxSifted)] {
@@ -124,14 +124,16 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 		}
 	}
 	if cell := o.elsewhere.mention; cell != nil && cell.isCell() && o.rival.mention != nil && cell.grid == o.rival.grid && c.Kind.isAmount() {
-		o.support = slices.DeleteFunc(o.support, func(m match) bool { return restates(m.mention, cell, o.rival.mention) })
+		o.support = slices.DeleteFunc(o.support, func(m match) bool {
+			return m.grid == nil && (m.fit < inEarlierClaim || restates(m.mention, cell, o.rival.mention))
+		})
 	}
 }
 
 // restates reports whether a sentence of the evidence is about one cell and not another. If a claim has that cell's
 // value on the wrong row, the sentence does not make it right.
 func restates(m, cell, rival *mention) bool {
-	if m.grid != nil || cell.row == rival.row {
+	if cell.row == rival.row {
 		return false
 	}
 	c := newClaim(m, nil, nil)
@@ -154,7 +156,7 @@ func (o *outcome) holdToTimetable(c *claim, p *pool) {
 	if len(p.timetable) == 0 || len(p.timetable) > crowd*crowd {
 		return
 	}
-	inRole := func(f fact) bool { return !(c.opens && f.closes || c.closes && f.opens) }
+	inRole := func(f fact) bool { return (!c.opens || !f.closes) && (!c.closes || !f.opens) }
 	var listed, confirmed weekdays
 	for _, f := range p.timetable {
 		if listed |= f.days; inRole(f) && sameTime(&c.Quantity, &f.Quantity) {
@@ -194,7 +196,7 @@ func (c *claim) rivalInProse(m *mention, in *reading) *mention {
 	return nil
 }
 
-const neighbours = 4
+const neighbours = 8
 
 // tellsApart reports whether two facts are worded alike but for their subject or period, and the claim has the first's.
 func (c *claim) tellsApart(named, other *mention) bool {

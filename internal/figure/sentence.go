@@ -128,6 +128,10 @@ func (s *sentence) termsAround(token int32, reach int) []term {
 	return s.terms[max(0, at-reach):min(len(s.terms), at+reach)]
 }
 
+func (s *sentence) hasAmount() bool {
+	return slices.ContainsFunc(s.clauses[:min(len(s.clauses), reach)], func(c clause) bool { return c.hasAmount })
+}
+
 // segmentCues joins the cues of the clauses that share a segment with one.
 func (s *sentence) segmentCues(own int32) cue {
 	var cues cue

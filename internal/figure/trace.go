@@ -219,10 +219,10 @@ func (f *traced) isIdiom(p *pool) bool {
 	if f.modifies {
 		return true
 	}
-	if f.status == Misplaced || f.Value.Float() > 3 {
+	if f.Value.Float() > 3 || f.status == Misplaced && f.Value.Digits > 1 {
 		return false
 	}
-	cell, _, whole := p.addressed(f.claim)
+	cell, whole := p.addressed(f.claim)
 	return (cell.mention == nil || !whole) && (f.Value.Digits == 1 || !p.counts(f.claim))
 }
 

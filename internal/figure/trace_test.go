@@ -136,6 +136,17 @@ func TestWordsThatNameAnotherLineInPassing(t *testing.T) {
 	})
 }
 
+func TestNumberedOptions(t *testing.T) {
+	const table = "| Option | Capex (£m) | NPV (£m) |\n|-|-|-|\n| 1 Do nothing | 0.0 | (2.3) |\n| 2 Refurbish | 2.1 | 4.85 |\n| 3 Replace | 6.4 | 11.72 |"
+	wantTraces(t, evidenceFrom("table", table, "note", "Net present value is £11.72 million."), Rules{}, map[string]string{
+		"Option 3 has an NPV of £11.7m, which is £6.9m more than Option 2.": "£6.9m derived",
+		"Of the three options, refurbishment has a capex of £2.1m.":         "three derived",
+		"Option 2 has an NPV of £11.7m.":                                    "£11.7m misplaced",
+		"Option 3 has a capex of £11.7m.":                                   "£11.7m misplaced",
+		"Doing nothing makes a profit of £2.3m.":                            "£2.3m untraced",
+	})
+}
+
 func TestMonthsAndQuartersNameLines(t *testing.T) {
 	wantTraces(t, evidenceFrom("months", "| Month | Faults |\n|-|-|\n| Jan 2024 | 310 |\n| Feb 2024 | 275 |",
 		"quarters", "| Region | Q1 | Q2 |\n|-|-|-|\n| North | 118 | 143 |", "mast", "The mast is 30 metres tall. It was built in FY19."), Rules{}, map[string]string{
@@ -165,16 +176,17 @@ func TestFieldsAndTimetables(t *testing.T) {
 
 func TestDerived(t *testing.T) {
 	wantTraces(t, evidenceFrom("costs", costs), Rules{}, map[string]string{
-		"Cable costs rise by £250k from 2025/26 to 2026/27.":         "£250k derived",
-		"Cable costs fall by £250k from 2025/26 to 2026/27.":         "£250k untraced",
-		"Cable costs rise by 20% from 2025/26 to 2026/27.":           "20% derived",
-		"Cable costs rise by 22% from 2025/26 to 2026/27.":           "22% untraced",
-		"Cable is 51.1% of the total in 2025/26.":                    "51.1% derived",
-		"Cable is 52.1% of the total in 2025/26.":                    "52.1% untraced",
-		"Cable and transformers together cost £2.08m in 2025/26.":    "£2.08m derived",
-		"Over both years, cable costs £2.75m in total.":              "£2.75m derived",
-		"Cable costs £1,250k, or £69,444 per km over 18 km.":         "£69,444 derived",
-		"Cable costs £1,260k and civil works £420k, £1,680k in all.": "£1,260k untraced; £1,680k untraced",
+		"Cable costs rise by £250k from 2025/26 to 2026/27.":          "£250k derived",
+		"Cable costs fall by £250k from 2025/26 to 2026/27.":          "£250k untraced",
+		"Cable costs rise by 20% from 2025/26 to 2026/27.":            "20% derived",
+		"Cable costs rise by 22% from 2025/26 to 2026/27.":            "22% untraced",
+		"Cable is 51.1% of the total in 2025/26.":                     "51.1% derived",
+		"Cable is £1.25m (51%). The remaining £1,195k is other work.": "51% derived; £1,195k derived",
+		"Cable is 52.1% of the total in 2025/26.":                     "52.1% untraced",
+		"Cable and transformers together cost £2.08m in 2025/26.":     "£2.08m derived",
+		"Over both years, cable costs £2.75m in total.":               "£2.75m derived",
+		"Cable costs £1,250k, or £69,444 per km over 18 km.":          "£69,444 derived",
+		"Cable costs £1,260k and civil works £420k, £1,680k in all.":  "£1,260k untraced; £1,680k untraced",
 
 		"| Item | £k | Share |\n|-|-|-|\n| Cable | 1,250 | 75% |\n| Civil works | 420 | 25% |\n| Total | 1,670 | 100% |": "75% derived; 25% derived; 1,670 derived; 100% derived",
 		"| Item | £k |\n|-|-|\n| Cable | 1,250 |\n| Civil works | 420 |\n| Total | 1,770 |":                              "1,770 untraced",

@@ -127,7 +127,7 @@ func (v *vocabulary) addMeasures() {
 		v.measures[u.name] = u
 		for spelling := range strings.SplitSeq(spellings, ",") {
 			v.units[spelling] = u
-			if len(spelling) > 1 {
+			if len(spelling) > 1 && !v.stop[spelling+"s"] {
 				v.units[spelling+"s"] = u
 			}
 		}
