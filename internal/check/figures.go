@@ -115,19 +115,6 @@ func inputOf(subject *Subject) *document.Document {
 	return document.FromText(text)
 }
 
-// tracesOf lists the figures of a sample's document as a bare `figures` sees them.
-func tracesOf(env *Env, subject *Subject) ([]figure.Trace, error) {
-	t, err := newTracing(env, figuresOptions{})
-	if err != nil {
-		return nil, err
-	}
-	doc, err := documentOf(env, subject)
-	if err != nil {
-		return nil, err
-	}
-	return t.trace(subject, doc).Traces(), nil
-}
-
 // decodeTracing reads a check's options, which may also be left out or written as true.
 func decodeTracing(value spec.Node, env *Env) (tracing, error) {
 	var options figuresOptions

@@ -36,7 +36,7 @@ func (p *pool) chance(c *claim) float64 {
 		return 0
 	}
 	first, end := p.span(amountKey, value/2, value*2)
-	alike := len(within(p.withStem()[c.unitStem()], first, end))
+	alike := len(within(p.withWord()[c.unitWord()], first, end))
 	in := c.stands()
 	width := max(in.high.Float()-in.low.Float(), math.Pow10(c.Value.Exp))
 	return float64(alike-1) * width / (1.5 * value)
@@ -48,13 +48,13 @@ func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
 	if chance < byChance || m.isCell() && c.pointsTo(m.mention) {
 		return false
 	}
-	shared, own := slices.Collect(m.stems), 0.0
+	own := 0.0
 	for _, t := range c.about {
 		if t.weight >= inLead {
 			own += t.weight
 		}
-		if slices.Contains(shared, t.stem) {
-			chance *= min(1, float64(len(c.about)*len(p.withStem()[t.stem]))/float64(len(p.entries)))
+		if slices.Contains(m.words, t.id) {
+			chance *= min(1, float64(len(c.about)*len(p.withWord()[t.id]))/float64(len(p.entries)))
 		}
 	}
 	return m.fit < own/2 && chance >= byChance

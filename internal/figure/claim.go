@@ -17,6 +17,7 @@ type claim struct {
 // weighted is a term and how strongly it bears on a claim.
 type weighted struct {
 	stem    string
+	id      wordID
 	weight  float64
 	capital bool
 	proper  bool
@@ -81,6 +82,7 @@ func (c *claim) addTerms(terms []term, weight float64, own bool) {
 
 func (c *claim) add(t weighted) {
 	if known := c.find(t.stem); known == nil {
+		t.id = idOf(t.stem)
 		c.about = append(c.about, t)
 	} else {
 		known.weight, known.own, known.other = max(known.weight, t.weight), known.own || t.own, known.other && t.other
@@ -128,15 +130,11 @@ func abbreviates(short, word string, lenient bool) bool {
 
 // fit adds up the weight of the claim's words that a fact shares.
 func (c *claim) fit(m *mention) float64 {
-	var counted uint64
 	fit := 0.0
-	m.stems(func(stem string) bool {
-		for i := range c.about[:min(len(c.about), 64)] {
-			if c.about[i].stem == stem && counted&(1<<i) == 0 {
-				counted, fit = counted|1<<i, fit+c.about[i].weight
-			}
+	for i := range c.about {
+		if slices.Contains(m.words, c.about[i].id) {
+			fit += c.about[i].weight
 		}
-		return true
-	})
+	}
 	return fit
 }

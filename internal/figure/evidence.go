@@ -82,7 +82,11 @@ func (e *Evidence) declaredScales() []implied {
 // subset indexes the sources that pass a test, once for each name.
 func (e *Evidence) subset(name string, keep func(*Source) bool) func() *pool {
 	get, _ := e.subsets.LoadOrStore(name, sync.OnceValue(func() *pool {
-		return newPool(slices.DeleteFunc(slices.Clone(e.sources), func(s *Source) bool { return !keep(s) }), e.declared())
+		kept := slices.DeleteFunc(slices.Clone(e.sources), func(s *Source) bool { return !keep(s) })
+		if len(kept) == len(e.sources) {
+			return e.all()
+		}
+		return newPool(kept, e.declared())
 	}))
 	return get.(func() *pool)
 }

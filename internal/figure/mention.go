@@ -15,6 +15,7 @@ type mention struct {
 	span      document.Span
 	block     *document.Block
 	sentence  *sentence // nil for a cell that holds only figures
+	words     []wordID
 	clause    int32
 	period    period
 	days      weekdays
@@ -73,6 +74,14 @@ func read(doc *document.Document, hide func(document.Passage) string) *reading {
 	}
 	for _, g := range r.grids {
 		g.weigh()
+	}
+	const chunk = 4096
+	var words []wordID
+	for _, m := range r.mentions {
+		if cap(words)-len(words) < reach {
+			words = make([]wordID, 0, min(chunk, reach*len(r.mentions)))
+		}
+		words = m.noteWords(words)
 	}
 	return r.reading
 }
@@ -243,29 +252,28 @@ func (m *mention) wideCues() cue {
 // isCell reports whether a table's row and column say what the mention is.
 func (m *mention) isCell() bool { return m.grid != nil && m.sentence == nil }
 
-// stems yields the words around a mention, or those of its row and column.
-func (m *mention) stems(yield func(string) bool) {
+// noteWords keeps the words around a mention, or those of its row and column, at the end of a shared list.
+func (m *mention) noteWords(all []wordID) []wordID {
+	first := len(all)
+	add := func(terms []term) {
+		for _, t := range terms {
+			all = append(all, idOf(t.stem))
+		}
+	}
 	if m.sentence != nil {
-		for _, t := range m.sentence.termsAround(m.first, reach/2) {
-			if !yield(t.stem) {
-				return
-			}
-		}
-	} else if m.noun != "" && !yield(m.noun) {
-		return
+		add(m.sentence.termsAround(m.first, reach/2))
+	} else if m.noun != "" {
+		all = append(all, idOf(m.noun))
 	}
-	if m.grid == nil {
-		return
-	}
-	for _, l := range [...]*line{&m.grid.rows[m.row], &m.grid.columns[m.column]} {
-		for _, name := range l.names {
-			for _, t := range name {
-				if !yield(t.stem) {
-					return
-				}
+	if m.grid != nil {
+		for _, l := range [...]*line{&m.grid.rows[m.row], &m.grid.columns[m.column]} {
+			for _, name := range l.names[:min(len(l.names), maxOperands)] {
+				add(name)
 			}
 		}
 	}
+	m.words = all[first:len(all):len(all)]
+	return all
 }
 
 // distinctive reports whether a figure has enough digits not to turn up by chance.

@@ -50,6 +50,7 @@ func (k key) compare(other key) int {
 type entry struct {
 	key
 	fact
+	order int32 // in the evidence
 }
 
 type sourcedGrid struct {
@@ -65,7 +66,7 @@ type pool struct {
 	grids      []sourcedGrid
 	timetable  []fact // the times that hold on certain days
 	unread     *Source
-	withStem   func() map[string][]int32 // positions in entries, in order
+	withWord   func() map[wordID][]int32 // positions in entries, in order
 }
 
 // newPool indexes sources. A table that gives no scale of its own may be read at any of the declared ones.
@@ -80,12 +81,9 @@ func newPool(sources []*Source, declared []implied) *pool {
 		}
 	}
 	slices.SortFunc(p.entries, func(a, b entry) int {
-		if order := a.compare(b.key); order != 0 {
-			return order
-		}
-		return a.span.Start - b.span.Start
+		return cmp.Or(a.compare(b.key), int(a.order-b.order))
 	})
-	p.withStem = sync.OnceValue(p.indexStems)
+	p.withWord = sync.OnceValue(p.indexWords)
 	return p
 }
 
@@ -100,6 +98,7 @@ func (p *pool) addSource(source *Source, declared []implied) {
 			p.gridsWith[stem] = append(p.gridsWith[stem], sourcedGrid{g, source})
 		}
 	}
+	p.entries = slices.Grow(p.entries, len(read.mentions))
 	for _, m := range read.mentions {
 		for _, said := range scalesFor(source, declared) {
 			p.add(fact{m.scaledBy(said), source})
@@ -128,7 +127,9 @@ func (m *mention) scaledBy(said implied) *mention {
 }
 
 func (p *pool) add(f fact) {
-	put := func(class keyClass, value float64) { p.entries = append(p.entries, entry{key{class, value}, f}) }
+	put := func(class keyClass, value float64) {
+		p.entries = append(p.entries, entry{key{class, value}, f, int32(len(p.entries))})
+	}
 	switch f.Kind {
 	case Time:
 		put(timeKey, float64(f.Value.Digits%noon))
@@ -158,27 +159,28 @@ func dayValue(month, day int8, year int16) float64 {
 	return (float64(month)*32+float64(day))*1e4 + float64(year)
 }
 
-func (p *pool) indexStems() map[string][]int32 {
-	with := map[string][]int32{}
+func (p *pool) indexWords() map[wordID][]int32 {
+	with := map[wordID][]int32{}
 	for i := range p.entries {
-		add := func(stem string) bool {
-			if list := with[stem]; len(list) == 0 || list[len(list)-1] != int32(i) {
-				with[stem] = append(list, int32(i))
+		add := func(word wordID) {
+			if list := with[word]; len(list) == 0 || list[len(list)-1] != int32(i) {
+				with[word] = append(list, int32(i))
 			}
-			return true
 		}
-		add(p.entries[i].unitStem())
-		p.entries[i].stems(add)
+		add(p.entries[i].unitWord())
+		for _, word := range p.entries[i].words {
+			add(word)
+		}
 	}
 	return with
 }
 
-// unitStem lets the index find facts by their unit as it does by their words.
-func (m *mention) unitStem() string {
+// unitWord lets the index find facts by their unit as it does by their words.
+func (m *mention) unitWord() wordID {
 	if m.Kind == Measure {
-		return m.Unit
+		return idOf(m.Unit)
 	}
-	return m.Kind.String()
+	return wordID(m.Kind)
 }
 
 // crowd is how many facts are looked at for one value, or for one value and word. It keeps the work for each figure
@@ -217,14 +219,14 @@ func (p *pool) between(class keyClass, low, high float64, c *claim, visit func(f
 // that share the most.
 func (p *pool) sharing(c *claim, first, end int) []int32 {
 	var lists [][]int32
-	add := func(stem string) {
-		if list := within(p.withStem()[stem], first, end); len(list) > 0 {
+	add := func(word wordID) {
+		if list := within(p.withWord()[word], first, end); len(list) > 0 {
 			lists = append(lists, list)
 		}
 	}
-	add(c.unitStem())
+	add(c.unitWord())
 	for _, t := range c.about {
-		add(t.stem)
+		add(t.id)
 	}
 	slices.SortStableFunc(lists, func(a, b []int32) int { return len(a) - len(b) })
 	var found []int32

@@ -20,7 +20,7 @@ func scan(text string, ts tokens, decimalComma bool) []Quantity {
 		case numeralToken:
 			_ = s.numericDate(i) || s.clock(i) || s.dayThenMonth(i) || s.numeral(i)
 		case wordToken:
-			_ = s.monthFirst(i) || s.namedTime(i) || s.spelled(i)
+			_ = s.openers[ts[i].text] && (s.monthFirst(i) || s.namedTime(i) || s.spelled(i))
 		default:
 			if value, ok := vulgarFraction(ts[i].text); ok {
 				s.amount(Quantity{Value: value}, i, i)

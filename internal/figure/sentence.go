@@ -43,7 +43,7 @@ type sentence struct {
 // readSentence reads the tokens from first up to end, which hold the given quantities. It also returns the clause of each.
 func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, []int32) {
 	v := words()
-	s := &sentence{clauses: []clause{{}}, periods: periodsOf(ts, quantities), terms: make([]term, 0, (end-first)/2+1)}
+	s := &sentence{clauses: []clause{{}}, periods: periodsOf(ts, quantities), terms: make([]term, 0, (end-first)*2/3+1)}
 	clauseOf := make([]int32, len(quantities))
 	next, noun, segments, outer := 0, "", int32(0), int32(0)
 	for i := first; i < end; i++ {

@@ -41,3 +41,14 @@ func stem(word string) string {
 	}
 	return word
 }
+
+// wordID stands for a stem where words are only counted. It is a hash, so it needs no table that documents would share.
+type wordID uint32
+
+func idOf(stem string) wordID {
+	id := wordID(2166136261) // FNV-1a
+	for i := range len(stem) {
+		id = (id ^ wordID(stem[i])) * 16777619
+	}
+	return id
+}

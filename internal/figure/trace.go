@@ -228,7 +228,7 @@ func (f *traced) isIdiom(p *pool) bool {
 
 // counts reports whether the evidence gives a number for the things that a claim counts.
 func (p *pool) counts(c *claim) bool {
-	with := p.withStem()[c.noun]
+	with := p.withWord()[idOf(c.noun)]
 	return c.noun != "" && slices.ContainsFunc(with[:min(len(with), crowd*crowd)], func(at int32) bool {
 		f := p.entries[at].fact
 		return f.noun == c.noun && !f.label && f.Kind == Number && c.fit(f.mention) >= inOwnClause

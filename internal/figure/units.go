@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"iter"
+	"maps"
 	"strings"
 	"sync"
 )
@@ -26,6 +28,7 @@ type vocabulary struct {
 	months     map[string]int8
 	hedges     map[string]Hedge
 	references map[string]bool
+	openers    map[string]bool // the words that a quantity can start with
 	stop       map[string]bool
 	cues       map[string]cue
 	weekdays   map[string]weekdays
@@ -45,6 +48,12 @@ var words = sync.OnceValue(func() *vocabulary {
 			Under: "under,below,less than,fewer than,up to,at most,no more than,not more than,<,≤",
 		}),
 		references: setOf(referenceWords), stop: setOf(stopWords), cues: cuesByWord(), weekdays: weekdayNames(),
+	}
+	v.openers = setOf("a half noon midday midnight")
+	for _, list := range []iter.Seq[string]{maps.Keys(v.numbers), maps.Keys(v.ordinals), maps.Keys(v.months)} {
+		for word := range list {
+			v.openers[word] = true
+		}
 	}
 	v.addMoney()
 	v.addMeasures()
