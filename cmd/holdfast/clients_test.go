@@ -29,7 +29,7 @@ func clientsCommand(ts *testscript.TestScript, _ []string) {
 	ts.Check(os.Symlink(filepath.Join(folder, "node_modules"), ts.MkAbs("node_modules")))
 	setAll(ts, []string{
 		"PATH=" + filepath.Join(folder, "bin") + string(filepath.ListSeparator) + ts.Getenv("PATH"),
-		"AWS_EC2_METADATA_DISABLED=true", "LANGSMITH_TRACING=false", "NO_GCE_CHECK=true",
+		"HOLDFAST_CLIENTS=" + folder, "AWS_EC2_METADATA_DISABLED=true", "LANGSMITH_TRACING=false", "NO_GCE_CHECK=true",
 	})
 }
 

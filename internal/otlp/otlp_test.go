@@ -92,7 +92,7 @@ func exportOf(traceID, spanID string) string {
 
 func TestSpansReachOnlyTheirOwnSample(t *testing.T) {
 	var receiver Receiver
-	defer receiver.Close()
+	defer func() { _ = receiver.Close() }()
 	source, err := receiver.Source()
 	if err != nil {
 		t.Fatal(err)
@@ -108,7 +108,7 @@ func TestSpansReachOnlyTheirOwnSample(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer response.Body.Close()
+		defer func() { _ = response.Body.Close() }()
 		return response.StatusCode
 	}
 	mine, theirs := strings.Repeat("ab", 16), strings.Repeat("cd", 16)

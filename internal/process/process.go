@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 )
@@ -21,6 +23,25 @@ type Command struct {
 	Argv []string // a relative path in Argv[0] starts from Dir
 	Dir  string
 	Env  []string // nil for our own environment
+}
+
+// program finds a bare name on the command's own PATH, as a shell would. os/exec looks only on ours.
+func (c Command) program() string {
+	name, path := c.Argv[0], ""
+	for _, entry := range c.Env {
+		if value, found := strings.CutPrefix(entry, "PATH="); found {
+			path = value
+		}
+	}
+	if filepath.Base(name) != name {
+		return name
+	}
+	for _, folder := range filepath.SplitList(path) {
+		if found, err := exec.LookPath(filepath.Join(folder, name)); err == nil && filepath.IsAbs(folder) {
+			return found
+		}
+	}
+	return name
 }
 
 // Process is a running program at the head of its own process group. The whole group ends when it does.
@@ -39,7 +60,7 @@ func Start(command Command, stdout, stderr io.Writer) (*Process, error) {
 	if len(command.Argv) == 0 {
 		return nil, errors.New("the command is empty")
 	}
-	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
+	cmd := exec.Command(command.program(), command.Argv[1:]...)
 	cmd.Dir, cmd.Env = command.Dir, command.Env
 	var output pipes
 	var outErr, errErr error

@@ -47,6 +47,17 @@ func TestMissingProgramIsNamed(t *testing.T) {
 	}
 }
 
+func TestProgramIsFoundOnItsOwnPath(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "greet"), []byte("#!/bin/sh\necho $1"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	result, err := Run(t.Context(), Command{Argv: []string{"greet", "hello"}, Env: []string{"PATH=/nowhere", "PATH=" + folder}}, "")
+	if string(result.Stdout) != "hello\n" {
+		t.Errorf("stdout %q, error %v", result.Stdout, err)
+	}
+}
+
 // outlives starts something whose grandchild holds a named pipe, calls end, and reports whether the pipe stays open.
 func outlives(t *testing.T, start func(script string) (end func())) bool {
 	t.Helper()
@@ -59,7 +70,7 @@ func outlives(t *testing.T, start func(script string) (end func())) bool {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer alive.Close()
+	defer func() { _ = alive.Close() }()
 	_, _ = alive.Read(make([]byte, 1))
 	began := time.Now()
 	end()

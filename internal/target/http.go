@@ -134,7 +134,7 @@ func (e *exchange) ask(ctx context.Context, a *attempt) (record.Value, error) {
 		// The whole address may hold a key.
 		return "", fmt.Errorf("no reply from %s: %w", request.URL.Host, failure.Err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode < http.StatusMultipleChoices {
 		return e.readReply(response)
 	}

@@ -53,8 +53,9 @@ type storedCase struct {
 }
 
 type storedRow struct {
-	sample, line int
-	cells        spooled
+	sample, line    int
+	cells           spooled
+	cost, latencyMS *float64
 }
 
 // Columns lists the columns of a row that belong to the target, and so not to the case.
@@ -131,6 +132,12 @@ func (o *outputs) add(row table.Row, columns []string) error {
 	}
 	if !agrees(&stored.input, row.Get("input")) || !agrees(&stored.expected, row.Get("expected")) {
 		return row.Errorf("id %q has another input or expected value on line %d: give each case its own id", id, stored.rows[0].line)
+	}
+	var costErr, latencyErr error
+	added.cost, costErr = measure(row, "cost")
+	added.latencyMS, latencyErr = measure(row, "latency_ms")
+	if err := cmp.Or(costErr, latencyErr); err != nil {
+		return err
 	}
 	if added.cells, err = o.spool.put(o.needed(row, columns)); err != nil {
 		return err
@@ -242,8 +249,8 @@ func (o *outputs) fill(a *attempt) error {
 	if o.fields.given {
 		row.value = spec.Object(cells)
 	}
-	a.sample.LatencyMS = measure(row.get("latency_ms"))
-	if cost := measure(row.get("cost")); cost != nil {
+	a.sample.LatencyMS = stored.rows[at].latencyMS
+	if cost := stored.rows[at].cost; cost != nil {
 		a.sample.Calls = []record.Call{{Kind: record.ModelCall, Observed: true, Cost: cost}}
 	}
 	if failure := row.get("error"); failure.IsString() && failure != `""` && optional(o.fields.output, row) == "" {
@@ -255,11 +262,12 @@ func (o *outputs) fill(a *attempt) error {
 	return err
 }
 
-func measure(cell record.Value) *float64 {
-	if number, ok := cell.Parsed().Float(); ok && number >= 0 {
-		return &number
+func measure(row table.Row, column string) (*float64, error) {
+	number, err := row.Number(column)
+	if number != nil && *number < 0 {
+		return nil, row.Errorf("%s cannot be below zero: leave it blank if it is unknown", column)
 	}
-	return nil
+	return number, err
 }
 
 func (o *outputs) admit(context.Context, *attempt) (seat, error) { return nil, errors.ErrUnsupported }

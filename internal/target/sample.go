@@ -222,7 +222,8 @@ func withLastWords(err error, stderr string) error {
 	for _, line := range lines {
 		// Go, Node and Java print the cause first and the stack after it.
 		head, _, found := strings.Cut(line, ": ")
-		if found && !strings.HasPrefix(line, " ") && (head == "panic" || strings.HasSuffix(head, "Error") || strings.HasSuffix(head, "Exception")) {
+		head, _, _ = strings.Cut(head, " [") // Node adds a code
+		if found && !strings.HasPrefix(line, " ") && (head == "panic" || head == "fatal error" || strings.HasSuffix(head, "Error") || strings.HasSuffix(head, "Exception")) {
 			telling = line
 		}
 	}

@@ -22,11 +22,11 @@ type taps struct {
 }
 
 func (s *System) tap(mode recorder.Mode, caseEnv map[string]string, additions ...string) (t *taps, err error) {
-	t = &taps{env: s.environ(caseEnv), begin: func() *recorder.Session { return s.env.Recorder.Begin(recorder.Plan{Mode: mode}) }}
+	t = &taps{env: append(s.environ(caseEnv), additions...), begin: func() *recorder.Session { return s.env.Recorder.Begin(recorder.Plan{Mode: mode}) }}
 	if t.line, err = s.env.Recorder.Line(mode, t.env); err != nil {
 		return nil, fault(err)
 	}
-	t.env = slices.Concat(t.env, additions, t.line.Env())
+	t.env = append(t.env, t.line.Env()...)
 	if !s.traces {
 		return t, nil
 	}

@@ -20,7 +20,10 @@ function send(message) {
  * @returns {Promise<(input: unknown) => unknown>}
  */
 async function load(file, name) {
-  const module = await import(pathToFileURL(file).href);
+  const module = await import(pathToFileURL(file).href).catch((error) => {
+    if (error?.code !== "ERR_UNKNOWN_FILE_EXTENSION") throw error;
+    throw new Error(`Node ${process.version} cannot run ${file}: use interpreter: [node, --import, tsx], or Node 22.18 or later for .ts`);
+  });
   const keys = name.split(".");
   // What a CommonJS file exports is under `default`.
   let found = keys[0] in module ? module : module.default;

@@ -90,6 +90,8 @@ def report(error: Exception) -> str:
     while frames and frames.tb_frame.f_globals.get("__name__", "").split(".")[0] in ("__main__", "importlib", "asyncio"):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
+    while type(error).__name__ == "ExceptionGroup":
+        error = error.exceptions[0]  # type: ignore[attr-defined]
     return f"{type(error).__name__}: {error}"
 
 
@@ -101,7 +103,7 @@ def flush_traces() -> None:
 
 def main() -> None:
     # The protocol moves to private descriptors, so that nothing the app prints or reads can reach it.
-    requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "w", encoding="ascii")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     source, name = sys.argv[1:]
@@ -109,7 +111,7 @@ def main() -> None:
     keep_project_uncached()
     try:
         function, runner = load(source, name), Runner()
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (the app may raise anything)
         report(error)
         sys.exit(1)
     encode = json.JSONEncoder(default=plain, allow_nan=False).encode
@@ -119,7 +121,7 @@ def main() -> None:
         os.environ.update(request["env"])
         try:
             reply = encode({"id": request["id"], "output": runner.finish(function(request["input"]))})
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (the app may raise anything)
             reply = encode({"id": request["id"], "error": report(error)})
         flush_traces()
         sys.stdout.flush()
