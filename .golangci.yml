@@ -12,7 +12,7 @@ linters:
           deny:
             - {pkg: holdfast/, desc: record imports nothing of ours}
         stages:
-          files: ["**/internal/**", "!**/internal/{cli,web,report,engine}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,web,server,report,engine}/**", "!$test"]
           deny:
             - {pkg: holdfast/internal/engine, desc: the engine calls the stages and not the reverse}
             - {pkg: holdfast/internal/report, desc: stages return results and render nothing}
@@ -24,7 +24,7 @@ linters:
             - {pkg: holdfast/internal/report, desc: the engine returns results and renders nothing}
             - {pkg: holdfast/internal/web, desc: the engine returns results and renders nothing}
         fronts:
-          files: ["**/internal/{cli,web}/*.go", "!$test"]
+          files: ["**/internal/{cli,web,server}/*.go", "!$test"]
           deny:
             - {pkg: holdfast/internal/target, desc: go through the engine}
             - {pkg: holdfast/internal/grade, desc: go through the engine}

@@ -13,7 +13,7 @@ import (
 
 func init() {
 	register(copyCommand("push", "Copy runs from this folder's store to the team's", (*engine.Engine).Push))
-	register(copyCommand("pull", "Copy runs from the team's store to this folder's", (*engine.Engine).Pull))
+	register(copyCommand("pull", "Copy runs from the team's store to this folder's, and its labels into labels/", (*engine.Engine).Pull))
 }
 
 func copyCommand(name, short string, transfer func(*engine.Engine, string, []string) (*engine.Copied, error)) func(*app) *cobra.Command {
@@ -36,6 +36,9 @@ func copyCommand(name, short string, transfer func(*engine.Engine, string, []str
 				}
 				return a.emit(result, func(p *report.Printer) {
 					p.Linef("Copied %s; %d already there", record.Count(len(result.Copied), "run"), len(result.Unchanged))
+					if result.Labels > 0 {
+						p.Next("commit labels/, which has %s", record.Count(result.Labels, "new line"))
+					}
 				})
 			},
 		}

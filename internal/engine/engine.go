@@ -55,6 +55,8 @@ type Engine struct {
 	locks    *store.Locks // of a shared store
 	onPause  func(upstream string, length time.Duration)
 
+	labelling sync.Mutex
+
 	mu      sync.Mutex
 	closers []func() error
 }

@@ -267,7 +267,15 @@ func (t *taking) skipUndated() {
 
 func (t *taking) refusal() error {
 	const shown = 5
-	lines := slices.Clone(t.Faults[:min(shown, len(t.Faults))])
-	return errors.New(strings.Join(append(lines, fmt.Sprintf("nothing was added, because %d of the %d rows read cannot be used: mend them, or add --skip-bad",
-		t.Skipped, t.Rows)), "\n"))
+	return BadRows{t.Faults[:min(shown, len(t.Faults))], t.Skipped, t.Rows}
+}
+
+// BadRows says why nothing was added.
+type BadRows struct {
+	Faults    []string // the first few
+	bad, read int
+}
+
+func (b BadRows) Error() string {
+	return fmt.Sprintf("%s\nnothing was added, because %d of the %d rows read cannot be used: mend them, or add --skip-bad", strings.Join(b.Faults, "\n"), b.bad, b.read)
 }

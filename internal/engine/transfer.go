@@ -31,6 +31,7 @@ func (e *Engine) Import(r io.Reader) (run *record.Run, added bool, err error) {
 type Copied struct {
 	Copied    []string `json:"copied"`
 	Unchanged []string `json:"unchanged"`
+	Labels    int      `json:"labels"`
 }
 
 // Push copies runs from this folder's store to a team's: the one at address, or else the suite's. With no names, it copies all.
@@ -42,13 +43,17 @@ func (e *Engine) Push(address string, names []string) (*Copied, error) {
 	return here.copyTo(team, names)
 }
 
-// Pull is Push the other way.
+// Pull is Push the other way. It also brings into labels/ what people gave on the team's server.
 func (e *Engine) Pull(address string, names []string) (*Copied, error) {
 	here, team, err := e.bothStores(address)
 	if err != nil {
 		return nil, err
 	}
-	return team.copyTo(here, names)
+	result, err := team.copyTo(here, names)
+	if err == nil {
+		result.Labels, err = team.TakeLabels()
+	}
+	return result, err
 }
 
 func (e *Engine) bothStores(address string) (here, team *Engine, err error) {

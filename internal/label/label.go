@@ -125,14 +125,15 @@ func Append(dir string, labels ...Label) error {
 		lines[path] = append(append(lines[path], record.ValueOf(label)...), '\n')
 	}
 	for path, text := range lines {
-		if err := appendLines(filepath.Join(dir, path), text); err != nil {
+		if err := AppendLines(filepath.Join(dir, path), text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func appendLines(path string, lines []byte) error {
+// AppendLines adds whole lines to a file of labels.
+func AppendLines(path string, lines []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
