@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net"
 	"net/http"
@@ -17,9 +16,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"holdfast/internal/otlp"
 	"holdfast/internal/process"
-	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
 
@@ -45,7 +42,9 @@ type service struct {
 	started  bool
 	shared   bool
 	untraced bool
-	quiet    int
+	lingers  bool // it makes untraced calls after it has replied
+	exports  bool
+	answered int
 }
 
 // instance is one start of the service.
@@ -54,8 +53,7 @@ type instance struct {
 	taps      *taps
 	process   *process.Process
 	log       process.Tail
-	spoiled   bool // it may still be working on a sample that timed out
-	answered  int
+	spoiled   bool // it may still be working on an earlier sample
 }
 
 func newService(target *httpTarget, start, ready spec.Node) (s *service, err error) {
@@ -76,15 +74,6 @@ func (s *service) lookup(a *attempt, port string) func(string) string {
 		}
 		return a.system.variable(a.Case.Env, name)
 	}
-}
-
-// visit is an exchange with a service that we started.
-type visit struct {
-	*exchange
-	instance *instance
-	weight   int64
-	failed   bool
-	inboxes  []*otlp.Inbox
 }
 
 func (s *service) admit(ctx context.Context, a *attempt, e *exchange) (seat, error) {
@@ -218,79 +207,4 @@ func (s *service) stop() {
 func (i *instance) stop() {
 	i.process.Stop(stopTime)
 	i.taps.close()
-}
-
-func (v *visit) alone() bool { return v.weight == wholeService }
-
-func (v *visit) ask(ctx context.Context, a *attempt) (record.Value, error) {
-	running, line := v.instance, v.instance.taps.line
-	untraced := line.Untraced()
-	line.Route(v.traceID, a.session)
-	defer line.Route(v.traceID, nil)
-	if v.alone() {
-		line.Attach(a.session)
-		defer line.Attach(nil)
-	}
-	if source := running.taps.spans; source != nil {
-		v.inboxes = append(v.inboxes, source.Open(v.traceID, v.alone()))
-	}
-	returned, err := v.exchange.ask(ctx, a)
-	if _, lost := errors.AsType[*net.OpError](err); lost || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		// A crash closes the connection just before the process is seen to end.
-		select {
-		case <-running.process.Done():
-			err = withLastWords(fmt.Errorf("the service ended: %w", cmp.Or(running.process.Wait(), err)), running.log.Peek())
-		case <-time.After(200 * time.Millisecond):
-		}
-	}
-	s := v.service
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	running.spoiled = running.spoiled || ctx.Err() != nil
-	if line.Untraced() > untraced {
-		s.untraced, s.shared = true, false
-	}
-	// Among others, a sample cannot be blamed for a crash, nor credited with a call that named no trace.
-	if !v.alone() && (line.Untraced() > untraced || err != nil && running.process.Ended()) {
-		return "", retryError{error: errors.New("the service could not keep its samples apart")}
-	}
-	v.failed = err != nil
-	return returned, err
-}
-
-// gather waits for the spans that the service exports in batches, after it has replied.
-func (v *visit) gather(ctx context.Context, a *attempt) {
-	s, running := v.service, v.instance
-	s.mu.Lock()
-	first := running.answered == 0
-	running.answered++
-	if s.quiet++; len(a.sample.Calls) > 0 || s.quiet >= quietSamples {
-		s.shared = !s.untraced
-	}
-	s.mu.Unlock()
-	if len(v.inboxes) > 0 && (first || running.taps.spans.Exported()) {
-		patience := 250 * time.Millisecond
-		if running.taps.spans.Exported() {
-			patience = stopTime
-		}
-		ctx, cancel := context.WithTimeout(ctx, patience)
-		defer cancel()
-		v.inboxes[len(v.inboxes)-1].Await(ctx, v.spanID)
-	}
-	for _, inbox := range v.inboxes {
-		a.spans = append(a.spans, inbox.Close()...)
-	}
-	a.spans = otlp.Ordered(a.spans)
-	// One log serves every sample in flight, so only a failure keeps it.
-	if log := running.log.Peek(); v.failed {
-		a.sample.Stderr = log
-	}
-	if v.alone() {
-		running.log.Take()
-	}
-}
-
-func (v *visit) release(ctx context.Context, a *attempt) {
-	v.gather(ctx, a)
-	v.service.room.Release(v.weight)
 }
