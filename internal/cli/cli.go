@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -71,12 +72,19 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "holdfast: interrupted")
 		return exitInterrupted
 	case err != nil:
-		for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-			fmt.Fprintln(os.Stderr, strings.TrimRight(report.Clean(line), " "))
-		}
+		complain(err)
 		return exitUsage
 	}
 	return a.code
+}
+
+func complain(err error) {
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) {
+		_ = toLog(os.Stderr, report.Text, func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, strings.TrimRight(report.Clean(line), " "))
+			return err
+		})
+	}
 }
 
 func currentVersion() string {

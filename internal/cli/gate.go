@@ -64,5 +64,6 @@ func (a *app) gate(ctx context.Context, options engine.GateOptions) error {
 
 func (a *app) emitGate(result *gate.Result) error {
 	a.exitBy(result.Status())
+	a.tellActions(result)
 	return a.emit(result, func(p *report.Printer) { report.Gate(p, result) })
 }

@@ -32,6 +32,9 @@ type imports struct {
 	gates []*gate.Result
 }
 
+// RunList is the runs that shards were merged into.
+func (i *imports) RunList() []report.Run { return i.Merged }
+
 func importCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "import FILE…",

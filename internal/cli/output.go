@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -33,8 +34,20 @@ func (a *app) checkFormats(command *cobra.Command) error {
 		if command.Annotations[ownsOut] == "" && a.format == report.Text && report.FormatOfFile(path) == "" {
 			return fmt.Errorf("--out %s: its ending names no format: use one such as .json, or add --format", path)
 		}
+		if err := checkRenders(command, report.FormatOfFile(path)); err != nil {
+			return fmt.Errorf("--out %s: %w", path, err)
+		}
 	}
-	return nil
+	return checkRenders(command, a.format)
+}
+
+func checkRenders(command *cobra.Command, name string) error {
+	format, _ := report.FormatNamed(name)
+	typed := strings.TrimPrefix(command.CommandPath(), "holdfast ")
+	if format.Commands == nil || slices.Contains(format.Commands, typed) {
+		return nil
+	}
+	return fmt.Errorf("%s has no %s format, which is for %s: use --format json", typed, name, strings.Join(format.Commands, ", "))
 }
 
 // emit writes a result to stdout in --format, and to each --out. text draws the text format.
@@ -46,7 +59,13 @@ func (a *app) emit(result any, text func(*report.Printer)) error {
 func (a *app) emitStored(result any, text func(*report.Printer) error) error {
 	write := func(w io.Writer, name string) error {
 		if format, found := report.FormatNamed(name); found {
-			return format.Write(w, result)
+			err := format.Write(w, result)
+			if !errors.Is(err, report.ErrNoRendering) || format.Quote == nil {
+				return err
+			}
+			var plain strings.Builder
+			p := printer(&plain)
+			return errors.Join(text(p), p.Flush(), format.Quote(w, plain.String()))
 		}
 		p := printer(w)
 		if a.options.Dir != "." {
@@ -54,7 +73,7 @@ func (a *app) emitStored(result any, text func(*report.Printer) error) error {
 		}
 		return errors.Join(text(p), p.Flush())
 	}
-	faults := []error{write(os.Stdout, a.format)}
+	faults := []error{toLog(os.Stdout, a.format, func(w io.Writer) error { return write(w, a.format) })}
 	for _, path := range a.outs {
 		faults = append(faults, writeFile(path, func(w io.Writer) error { return write(w, cmp.Or(report.FormatOfFile(path), a.format)) }))
 	}

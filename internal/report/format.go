@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -24,9 +25,15 @@ type Format struct {
 	Name   string
 	Ending string // of a file in this format, such as ".md"
 	Write  func(w io.Writer, result any) error
+
+	Commands []string                             // those whose results it can write; nil for all
+	Quote    func(w io.Writer, text string) error // sets down the text format, when Write returns ErrNoRendering
 }
 
-var formats = map[string]Format{"json": {"json", ".json", JSON}}
+// ErrNoRendering is what Write returns, having written nothing, for a result that it has no layout for.
+var ErrNoRendering = errors.New("this result cannot be written in that format: use --format json")
+
+var formats = map[string]Format{"json": {Name: "json", Ending: ".json", Write: JSON}}
 
 // RegisterFormat adds a format that --format and --out can name.
 func RegisterFormat(format Format) { formats[format.Name] = format }

@@ -151,11 +151,7 @@ func regressions(p *Printer, title string, all []*gate.Regression) {
 	p.Heading("%s", title)
 	diffs := 0
 	for _, r := range all[:min(len(all), listed)] {
-		cause := "cause: " + string(r.Cause)
-		if r.Critical {
-			cause += ", critical"
-		}
-		p.Linef("  %s %s  %s", p.Mark(record.Fail), p.Bold(r.Case), Sprintf("%s%s", withGap(r.Expectation), p.Bad("["+cause+"]")))
+		p.Linef("  %s %s  %s", p.Mark(record.Fail), p.Bold(r.Case), Sprintf("%s%s", withGap(r.Expectation), p.Bad("["+causeOf(r)+"]")))
 		p.Linef("      %s", r.Reason)
 		expectedAndActual(p, r.Reason, r.Expected, r.Actual)
 		if r.Draws != "" {
@@ -172,6 +168,13 @@ func regressions(p *Printer, title string, all []*gate.Regression) {
 	p.More(len(all), listed, "use --format json")
 }
 
+func causeOf(r *gate.Regression) string {
+	if r.Critical {
+		return "cause: " + string(r.Cause) + ", critical"
+	}
+	return "cause: " + string(r.Cause)
+}
+
 func withGap(text string) string {
 	if text == "" {
 		return ""
@@ -183,8 +186,7 @@ func revisions(p *Printer, all []*gate.Revision) {
 	if len(all) == 0 {
 		return
 	}
-	all = slices.Clone(all)
-	slices.SortStableFunc(all, func(a, b *gate.Revision) int { return weight(b) - weight(a) })
+	all = gravestFirst(all)
 	p.Heading("Revised")
 	for _, r := range all[:min(len(all), listed)] {
 		mark := p.Dim("·")
@@ -202,6 +204,10 @@ func revisions(p *Printer, all []*gate.Revision) {
 	p.More(len(all), listed, "use --format json")
 }
 
+func gravestFirst(all []*gate.Revision) []*gate.Revision {
+	return slices.SortedStableFunc(slices.Values(all), func(a, b *gate.Revision) int { return weight(b) - weight(a) })
+}
+
 func weight(revision *gate.Revision) int {
 	switch {
 	case revision.Blocks():
@@ -212,19 +218,24 @@ func weight(revision *gate.Revision) int {
 	return 0
 }
 
-// doubts lists the cases that share a reason together.
-func doubts(p *Printer, all []*gate.Doubt) {
-	if len(all) == 0 {
-		return
-	}
-	var firsts []*gate.Doubt
-	cases := map[string][]string{}
+// byReason returns the first doubt with each reason, and the cases that share it.
+func byReason(all []*gate.Doubt) (firsts []*gate.Doubt, cases map[string][]string) {
+	cases = map[string][]string{}
 	for _, doubt := range all {
 		if cases[doubt.Reason] == nil {
 			firsts = append(firsts, doubt)
 		}
 		cases[doubt.Reason] = append(cases[doubt.Reason], doubt.Case)
 	}
+	return firsts, cases
+}
+
+// doubts lists the cases that share a reason together.
+func doubts(p *Printer, all []*gate.Doubt) {
+	if len(all) == 0 {
+		return
+	}
+	firsts, cases := byReason(all)
 	p.Heading("Not measured")
 	diffs, offered := 0, map[string]bool{"": true}
 	for _, doubt := range firsts[:min(len(firsts), listed)] {

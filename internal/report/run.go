@@ -70,7 +70,7 @@ func (r Run) listCases(p *Printer, status record.Status, shown int) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	p.Heading("%s", map[record.Status]string{record.Fail: "Failed", record.Unmeasured: "Not measured"}[status])
+	p.Heading("%s", statusTitle(status))
 	for c, err := range r.Walk(ids[:min(len(ids), shown)]...) {
 		if err != nil {
 			return err
@@ -81,17 +81,25 @@ func (r Run) listCases(p *Printer, status record.Status, shown int) error {
 	return nil
 }
 
-func listCase(p *Printer, c store.CaseSamples, status record.Status) {
+func statusTitle(status record.Status) string {
+	return map[record.Status]string{record.Fail: "Failed", record.Unmeasured: "Not measured"}[status]
+}
+
+// whyCase gives the first reason for a case's status, and how many of its samples share that status if it has several.
+func whyCase(c store.CaseSamples, status record.Status) (share, reason string) {
 	alike := slices.DeleteFunc(slices.Clone(c.Graded), func(graded record.Graded) bool { return gradeOf(graded).Status != status })
 	if len(alike) == 0 {
-		p.Linef("  %s %s  %d of %s drawn", p.Mark(status), p.Bold(c.Case.ID), len(c.Graded), record.Count(len(c.Samples), "sample"))
-		return
+		return "", fmt.Sprintf("%d of %s drawn", len(c.Graded), record.Count(len(c.Samples), "sample"))
 	}
-	share := ""
 	if len(c.Samples) > 1 {
-		share = fmt.Sprintf(" (%d of %d samples)", len(alike), len(c.Samples))
+		share = fmt.Sprintf("(%d of %d samples)", len(alike), len(c.Samples))
 	}
-	p.Linef("  %s %s%s  %s", p.Mark(status), p.Bold(c.Case.ID), share, gradeOf(alike[0]).Reason)
+	return share, gradeOf(alike[0]).Reason
+}
+
+func listCase(p *Printer, c store.CaseSamples, status record.Status) {
+	share, reason := whyCase(c, status)
+	p.Linef("  %s %s%s  %s", p.Mark(status), p.Bold(c.Case.ID), strings.TrimRight(" "+share, " "), reason)
 	if status == record.Fail && c.Case.Expectation != "" {
 		p.Linef("      %s", p.Dim(c.Case.Expectation))
 	}
@@ -104,18 +112,21 @@ func (r Run) checks(p *Printer) {
 		return // the section and the totals say it all
 	}
 	for _, check := range summary.Checks[:min(len(summary.Checks), listed)] {
-		name := check.Name
-		if check.Advisory {
-			name += " (advisory)"
-		}
 		rows = append(rows, []any{
-			name, check.Pass, count(p, record.Fail, check.Fail), count(p, record.Unmeasured, check.Unmeasured), check.Skipped,
+			checkTitle(check), check.Pass, count(p, record.Fail, check.Fail), count(p, record.Unmeasured, check.Unmeasured), check.Skipped,
 			fmt.Sprintf("%d/%d", check.Seen, check.Items), r.metricsOf(check),
 		})
 	}
 	p.Gap()
 	p.Table("  ", []string{"check", "pass", "fail", "unmeasured", "skipped", "seen", ""}, rows)
 	p.More(len(summary.Checks), listed, "use --format json")
+}
+
+func checkTitle(check metric.CheckTally) string {
+	if check.Advisory {
+		return check.Name + " (advisory)"
+	}
+	return check.Name
 }
 
 // metricsOf lists a check's own numbers, unless it has a section to show them in.
@@ -186,19 +197,24 @@ func share(value *float64) string {
 	return fmt.Sprintf("%.3f", *value)
 }
 
-func (r Run) totals(p *Printer) {
-	summary := r.Summary()
-	counts := summary.Counts
-	line := Sprintf("%d of %s passed", counts.Pass, record.Count(counts.Cases, "case"))
+// outcome counts the run's cases in words.
+func (r Run) outcome() string {
+	counts := r.Summary().Counts
+	line := fmt.Sprintf("%d of %s passed", counts.Pass, record.Count(counts.Cases, "case"))
 	if counts.Fail > 0 {
-		line += Sprintf(", %d failed", counts.Fail)
+		line += fmt.Sprintf(", %d failed", counts.Fail)
 	}
 	if counts.Unmeasured > 0 {
-		line += Sprintf(", %d unmeasured", counts.Unmeasured)
+		line += fmt.Sprintf(", %d unmeasured", counts.Unmeasured)
 	}
-	p.Linef("%s %s", p.Mark(r.Status()), p.Bold(line))
+	return line
+}
+
+// measures is the run's rate, cost and time on one line.
+func (r Run) measures() string {
+	summary := r.Summary()
 	var parts []string
-	if interval, known := summary.Intervals[metric.PassRate]; known && counts.Cases >= percentFrom {
+	if interval, known := summary.Intervals[metric.PassRate]; known && summary.Counts.Cases >= percentFrom {
 		parts = append(parts, fmt.Sprintf("pass rate %.1f%% (95%% interval %.1f to %.1f)", 100**summary.Metrics[metric.PassRate], 100*interval[0], 100*interval[1]))
 	}
 	parts = append(parts, "cost per case "+Cost(summary.Metrics[metric.CostPerCase]))
@@ -213,7 +229,12 @@ func (r Run) totals(p *Printer) {
 			parts = append(parts, extra.label+" "+extra.write(*value))
 		}
 	}
-	p.Linef("  %s", strings.Join(parts, " · "))
+	return strings.Join(parts, " · ")
+}
+
+func (r Run) totals(p *Printer) {
+	p.Linef("%s %s", p.Mark(r.Status()), p.Bold(r.outcome()))
+	p.Linef("  %s", r.measures())
 	if earlier := r.Earlier; earlier != nil {
 		p.Linef("  graded under rubric %s; %d passed under %s, which `show --rubric` still has", r.Rubric, earlier.Counts.Pass, earlier.Rubric)
 	}
