@@ -112,8 +112,8 @@ func (b *Bench) InUse(prompt string) bool {
 	return b.current[prompt]
 }
 
-// tally is what one role of a check stands on.
-func (b *Bench) tally(check, prompt string) label.Tally {
+// tally returns what one role of a check stands on, and the whole check's labels.
+func (b *Bench) tally(check, prompt string) (deciding, whole label.Tally) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.tallies == nil {
@@ -128,7 +128,8 @@ func (b *Bench) tally(check, prompt string) label.Tally {
 			}
 		}
 	}
-	return b.Deciding(b.tallies[tallyKey{prompt: prompt}], b.tallies[tallyKey{check: check}])
+	whole = b.tallies[tallyKey{check: check}]
+	return b.Deciding(b.tallies[tallyKey{prompt: prompt}], whole), whole
 }
 
 // role is one kind of question that a check puts to a judge. Its trust is earned apart from other roles'.
@@ -174,12 +175,16 @@ func (r *role) ask(ctx context.Context, s *Subject, verdict *record.Verdict, sta
 		}
 		s.AddCall(call)
 	}
-	tally := r.bench.tally(s.Name, r.prompt)
+	tally, whole := r.bench.tally(s.Name, r.prompt)
 	if r.bench.Standing(tally) == label.Demoted {
 		return judge.Answer{}, fmt.Errorf("%s: see `holdfast calibrate`", r.bench.Describe(tally))
 	}
 	if err == nil {
-		warn(verdict, r.bench.Describe(tally))
+		warning := r.bench.Describe(tally)
+		if tally.Labels == 0 && whole.Labels > 0 {
+			warning += " on " + cmp.Or(r.part, "this sentence")
+		}
+		warn(verdict, warning)
 		warn(verdict, answer.Split)
 	}
 	return answer, err

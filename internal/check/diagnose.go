@@ -126,7 +126,9 @@ func (c *Compiled) runWithin(ctx context.Context, s *Subject) record.Verdict {
 	inner.at += " within " + s.Name
 	named := *c
 	named.Name = s.Name
-	return named.Run(ctx, &inner)
+	verdict := named.Run(ctx, &inner)
+	s.timed = inner.timed
+	return verdict
 }
 
 func (c *diagnoseCheck) judged(step *diagnose.Step) (stepTest, error) {

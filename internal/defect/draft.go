@@ -43,6 +43,7 @@ var commonWords = strings.Fields(`a about again all an and any are as at be been
 type terms map[string]float64
 
 type group struct {
+	place    int // among the groups
 	category string
 	members  []int
 	sum      terms
@@ -61,7 +62,7 @@ func Draft(comments []Comment) []Proposal {
 			chosen = nearest(vectors[i], groups, holding)
 		}
 		if chosen == nil {
-			chosen = &group{category: category, sum: terms{}}
+			chosen = &group{place: len(groups), category: category, sum: terms{}}
 			groups = append(groups, chosen)
 			named[category] = chosen
 		}
@@ -69,7 +70,7 @@ func Draft(comments []Comment) []Proposal {
 		for _, stem := range slices.Sorted(maps.Keys(vectors[i])) {
 			was, weight := chosen.sum[stem], vectors[i][stem]
 			if chosen.sum[stem], chosen.square = was+weight, chosen.square+weight*(2*was+weight); was == 0 && category == "" {
-				holding[stem] = append(holding[stem], slices.Index(groups, chosen))
+				holding[stem] = append(holding[stem], chosen.place)
 			}
 		}
 	}

@@ -61,8 +61,9 @@ func (t Threshold) Standing(tally Tally) Standing {
 }
 
 // Deciding picks the tally that one part of a judge stands on: its own once that is enough, and until then the whole judge's.
+// A part that nobody has labelled borrows no trust.
 func (t Threshold) Deciding(part, whole Tally) Tally {
-	if part.Failures >= t.MinLabels || part.Labels >= whole.Labels {
+	if part.Failures >= t.MinLabels || part.Labels >= whole.Labels || part.Labels == 0 && t.Standing(whole) != Demoted {
 		return part
 	}
 	return whole

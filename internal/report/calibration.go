@@ -11,34 +11,36 @@ import (
 
 // Calibration prints each judge's standing, its figures and where people disagreed with it.
 func Calibration(p *Printer, c *engine.Calibration) {
-	next := "holdfast label"
+	next := ""
 	for _, m := range c.Judges {
-		standing(p, m, c.Threshold)
-		if m.Labels > 0 {
+		if standing(p, m, c.Threshold); m.Labels > 0 {
 			agreement(p, m)
 			judgeParts(p, m)
 			disagreements(p, m)
 		}
-		if m.Standing == label.TooFewLabels {
-			next = "holdfast label --findings"
+		if next == "" && c.Run != "" && m.Standing != label.Trusted && !m.Demoted {
+			next = labelNext(m)
 		}
 	}
 	if len(c.Judges) == 0 {
 		p.Linef("%s no judge has been measured, and there is no run with verdicts to label", p.Mark(record.Unmeasured))
 		next = "holdfast run"
 	}
-	p.Warnings(c.Warnings)
-	if c.Run != "" || len(c.Judges) == 0 {
-		for _, m := range c.Judges {
-			if m.Standing != label.Trusted && !m.Demoted {
-				p.Next("%s --check %s", next, ShellWord(m.Name))
-				return
-			}
-		}
-	}
-	if len(c.Judges) == 0 {
+	if p.Warnings(c.Warnings); next != "" {
 		p.Next("%s", next)
 	}
+}
+
+// labelNext offers findings, which settle a judge's standing soonest, once it has some labels and unlabelled failures.
+func labelNext(m *label.Measure) string {
+	failures := m.Judged.Verdicts - m.Judged.Passes
+	for _, part := range m.Parts {
+		failures += part.Judged.Verdicts - part.Judged.Passes
+	}
+	if m.Labels > 0 && failures > m.Failures {
+		return "holdfast label --findings --check " + ShellWord(m.Name)
+	}
+	return "holdfast label --check " + ShellWord(m.Name)
 }
 
 func statusOfStanding(s label.Standing) record.Status {
@@ -60,18 +62,18 @@ func standing(p *Printer, m *label.Measure, threshold label.Threshold) {
 	line := map[label.Standing]string{
 		label.NeverMeasured: "never measured",
 		label.TooFewLabels:  fmt.Sprintf("not yet measured: %s, and it takes %d to decide", held, threshold.MinLabels),
-		label.Trusted:       fmt.Sprintf("trusted: %s, and %s must", held, needed),
+		label.Trusted:       fmt.Sprintf("trusted: %s, which meets the %s needed", held, needed),
 		label.Demoted:       fmt.Sprintf("demoted: %s, under %s, so its checks are unmeasured", held, needed),
 	}[m.Standing]
 	p.Gap()
 	p.Linef("%s %s  %s", p.Mark(statusOfStanding(m.Standing)), p.Bold(m.Name), line)
 }
 
-func withInterval(m *label.Measure, name string, value *float64) string {
+func withInterval(m *label.Measure, name string, value *float64, places int) string {
 	if value == nil {
 		return "–"
 	}
-	return fmt.Sprintf("%.3f (%.2f to %.2f)", *value, m.Intervals[name][0], m.Intervals[name][1])
+	return fmt.Sprintf("%.*f (%.2f to %.2f)", places, *value, m.Intervals[name][0], m.Intervals[name][1])
 }
 
 func agreement(p *Printer, m *label.Measure) {
@@ -90,18 +92,18 @@ func agreement(p *Printer, m *label.Measure) {
 	} {
 		if figure.value != nil {
 			rows = append(rows, []any{
-				strings.ReplaceAll(figure.name, "_", " "), withInterval(m, figure.name, figure.value),
+				strings.ReplaceAll(figure.name, "_", " "), withInterval(m, figure.name, figure.value, 3),
 				p.Dim(fmt.Sprintf("%s %d of %d", figure.description, figure.count, figure.of)),
 			})
 		}
 	}
 	if m.Corrected != nil {
-		rows = append(rows, []any{"corrected pass rate", corrected(m), p.Dim(fmt.Sprintf("it passed %d of %d itself", m.Judged.Passes, m.Judged.Verdicts))})
+		rows = append(rows, corrected(p, "corrected pass rate", m))
 	}
 	p.Gap()
 	p.Table("  ", []string{record.Count(m.Labels, "label"), "(95% interval)", ""}, rows)
 	if m.Corrected == nil && len(m.Parts) == 0 && m.Total() < label.LabelsToCorrect {
-		p.Linef("  %s", p.Dim(fmt.Sprintf("a corrected pass rate takes %d labelled verdicts, passes among them", label.LabelsToCorrect)))
+		p.Linef("  %s", p.Dim(fmt.Sprintf("a corrected pass rate takes %d labelled verdicts, with five each way", label.LabelsToCorrect)))
 	}
 	if m.NoVerdict > 0 {
 		p.Linef("  %s", p.Dim(fmt.Sprintf("left out: %d with no verdict from the judge", m.NoVerdict)))
@@ -111,24 +113,31 @@ func agreement(p *Printer, m *label.Measure) {
 	}
 }
 
-func corrected(m *label.Measure) string {
-	if m.Corrected == nil {
-		return "–"
+func corrected(p *Printer, name string, m *label.Measure) []any {
+	return []any{
+		name, fmt.Sprintf("%.3f (%.2f to %.2f)", m.Corrected.PassRate, m.Corrected.Interval[0], m.Corrected.Interval[1]),
+		p.Dim(fmt.Sprintf("it passed %d of %d itself", m.Judged.Passes, m.Judged.Verdicts)),
 	}
-	return fmt.Sprintf("%.3f (%.2f to %.2f)", m.Corrected.PassRate, m.Corrected.Interval[0], m.Corrected.Interval[1])
 }
 
 func judgeParts(p *Printer, m *label.Measure) {
-	var rows [][]any
+	var rows, rates [][]any
 	for _, part := range m.Parts {
 		rows = append(rows, []any{
 			Sprintf("%s %s", p.Mark(statusOfStanding(part.Standing)), part.Name), fmt.Sprintf("%d/%d", part.Confirmed, part.Failures),
-			withInterval(part, "precision", part.Precision), withInterval(part, "recall", part.Recall), withInterval(part, "kappa", part.Kappa), corrected(part),
+			withInterval(part, "precision", part.Precision, 2), withInterval(part, "recall", part.Recall, 2), withInterval(part, "kappa", part.Kappa, 2),
 		})
+		if part.Corrected != nil {
+			rates = append(rates, corrected(p, part.Name, part))
+		}
 	}
 	if rows != nil {
 		p.Gap()
-		p.Table("  ", []string{"defect or step", "held up", "precision", "recall", "kappa", "corrected pass rate"}, rows)
+		p.Table("  ", []string{"defect or step", "held up", "precision", "recall", "kappa"}, rows)
+	}
+	if rates != nil {
+		p.Gap()
+		p.Table("  ", []string{"defect or step", "corrected pass rate", ""}, rates)
 	}
 }
 

@@ -47,13 +47,16 @@ func Labelled(p *Printer, saved *engine.Labelled) {
 	if saved.Rulings+saved.OnJudges == 0 {
 		p.Linef("Nothing new was labelled")
 	}
-	if saved.Unchanged+saved.Skipped > 0 {
-		p.Linef("  %d already saved, %d left unanswered", saved.Unchanged, saved.Skipped)
+	if saved.Unchanged > 0 {
+		p.Linef("  %d already saved", saved.Unchanged)
+	}
+	if saved.Skipped > 0 {
+		p.Linef("  %d left unanswered", saved.Skipped)
 	}
 	if saved.OnJudges > 0 {
-		p.Next("holdfast calibrate, and commit labels/")
+		p.Next("commit labels/, and run `holdfast calibrate`")
 	} else if saved.Rulings > 0 {
-		p.Next("holdfast regrade, and commit labels/")
+		p.Next("commit labels/, and run `holdfast regrade`")
 	}
 }
 
