@@ -53,8 +53,7 @@ var ErrNoJudge = errors.New("this needs a model to judge with: add `judge: {mode
 // Bench is what the judges of one rubric share: their settings, their line to the model, and what people have said of them.
 type Bench struct {
 	judgeConfig
-	Labels []label.Consensus // also those that a change of prompt or model has voided
-
+	labels  []label.Consensus // also those that a change of prompt or model has voided
 	section spec.Node
 	line    *judge.Line
 
@@ -75,7 +74,7 @@ func BenchOf(env *Env) (*Bench, error) {
 		}
 		b.line = &judge.Line{Sender: env.Models, Recorded: env.Recorded, Cache: env.Cache, Scrub: env.Scrub, Timeout: b.Timeout}
 		labels, err := label.Read(env.Files.Read, label.JudgesFile)
-		b.Labels = label.Settle(labels)
+		b.labels = label.Settle(labels)
 		return b, err
 	})
 }
@@ -118,8 +117,8 @@ func (b *Bench) tally(check, prompt string) (deciding, whole label.Tally) {
 	defer b.mu.Unlock()
 	if b.tallies == nil {
 		b.tallies = map[tallyKey]label.Tally{}
-		for i := range b.Labels {
-			given := &b.Labels[i]
+		for i := range b.labels {
+			given := &b.labels[i]
 			for _, key := range []tallyKey{{check: given.Check}, {prompt: given.Prompt}} {
 				if tally := b.tallies[key]; b.current[given.Prompt] {
 					tally.Add(given)

@@ -31,6 +31,7 @@ type Proposal struct {
 
 const (
 	alike           = 0.25 // the cosine at which a comment joins a group
+	mostGroups      = 20   // that one word can lead to; a word in more tells little, and following it would take quadratic time
 	examplesKept    = 3
 	defaultSeverity = "major"
 )
@@ -69,7 +70,7 @@ func Draft(comments []Comment) []Proposal {
 		chosen.members = append(chosen.members, i)
 		for _, stem := range slices.Sorted(maps.Keys(vectors[i])) {
 			was, weight := chosen.sum[stem], vectors[i][stem]
-			if chosen.sum[stem], chosen.square = was+weight, chosen.square+weight*(2*was+weight); was == 0 && category == "" {
+			if chosen.sum[stem], chosen.square = was+weight, chosen.square+weight*(2*was+weight); was == 0 && category == "" && len(holding[stem]) < mostGroups {
 				holding[stem] = append(holding[stem], chosen.place)
 			}
 		}

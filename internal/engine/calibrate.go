@@ -10,6 +10,7 @@ import (
 
 	"holdfast/internal/check"
 	"holdfast/internal/defect"
+	"holdfast/internal/grade"
 	"holdfast/internal/label"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
@@ -50,13 +51,48 @@ func (e *Engine) Calibrate(runName string) (*Calibration, error) {
 	if !bench.HasJudges() {
 		return nil, errors.New("no check in the suite asks a judge: to measure one from a file, use `holdfast calibrate --from FILE`")
 	}
-	c := &Calibration{Threshold: bench.Threshold}
-	samples, err := e.countVerdicts(c, bench, runName)
+	run, err := e.Resolve(cmp.Or(runName, Last))
+	if runName == "" && errors.Is(err, ErrNoRuns) {
+		return e.calibrate(bench, nil)
+	} else if err != nil {
+		return nil, err
+	}
+	graded, err := e.Load(run)
 	if err != nil {
 		return nil, err
 	}
-	for i := range bench.Labels {
-		switch given := &bench.Labels[i]; {
+	return e.calibrate(bench, graded)
+}
+
+// CalibrateStored measures the judges of a run's own rubric against today's labels. It needs no suite.
+func (e *Engine) CalibrateStored(graded *Graded) (*Calibration, error) {
+	rubric, err := graded.store.Rubric(graded.Rubric)
+	if err != nil {
+		return nil, err
+	}
+	grader := grade.Restore(rubric, &check.Env{Dir: e.Dir, Blobs: graded.store, Cache: graded.store, Scrub: func(text string) string { return text }})
+	defer grader.Close()
+	_, _ = grader.Pools(graded.Cases) // builds the checks; one that cannot be built here is not measured
+	bench, err := check.BenchOf(grader.Env())
+	if err != nil || !bench.HasJudges() {
+		return &Calibration{}, err
+	}
+	return e.calibrate(bench, graded)
+}
+
+func (e *Engine) calibrate(bench *check.Bench, graded *Graded) (*Calibration, error) {
+	c := &Calibration{Threshold: bench.Threshold}
+	samples, err := c.countVerdicts(bench, graded)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := e.labels(label.JudgesFile)
+	if err != nil {
+		return nil, err
+	}
+	settled := label.Settle(labels)
+	for i := range settled {
+		switch given := &settled[i]; {
 		case !bench.InUse(given.Prompt):
 			c.Voided++
 		case given.Run == c.Run:
@@ -78,18 +114,11 @@ func (e *Engine) Calibrate(runName string) (*Calibration, error) {
 }
 
 // countVerdicts tallies a run's verdicts by today's judges, and returns how many samples each item stands for.
-func (e *Engine) countVerdicts(c *Calibration, bench *check.Bench, runName string) (map[string]int, error) {
-	run, err := e.Resolve(cmp.Or(runName, Last))
-	if runName == "" && errors.Is(err, ErrNoRuns) {
+func (c *Calibration) countVerdicts(bench *check.Bench, graded *Graded) (map[string]int, error) {
+	if graded == nil {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	graded, err := e.Load(run)
-	if err != nil {
-		return nil, err
-	}
-	c.Run = run.ID
+	c.Run = graded.Run.ID
 	samples, outdated := map[string]int{}, false
 	for item, err := range graded.items(label.Verdicts) {
 		if err != nil {
@@ -104,7 +133,7 @@ func (e *Engine) countVerdicts(c *Calibration, bench *check.Bench, runName strin
 		}
 	}
 	if outdated {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("run %s has verdicts of an earlier judge, which are left out: run `holdfast regrade %[1]s`", run.ID))
+		c.Warnings = append(c.Warnings, fmt.Sprintf("run %s has verdicts of an earlier judge, which are left out: run `holdfast regrade %[1]s`", c.Run))
 	}
 	return samples, nil
 }

@@ -45,6 +45,8 @@ func (m Matrix) KappaInterval() stats.Interval {
 	return stats.Interval{max(-1, min(centre-reach, m.Kappa())), min(1, max(centre+reach, m.Kappa()))}
 }
 
+func square(x float64) float64 { return x * x }
+
 func kappaOf(m Matrix, added float64) (kappa, standardError float64) {
 	n := float64(m.Total()) + 4*added
 	cell := func(count int) float64 { return (float64(count) + added) / n }
@@ -53,10 +55,10 @@ func kappaOf(m Matrix, added float64) (kappa, standardError float64) {
 	human := [2]float64{shares[0][0] + shares[1][0], shares[0][1] + shares[1][1]}
 	chance := judge[0]*human[0] + judge[1]*human[1]
 	kappa = (shares[0][0] + shares[1][1] - chance) / (1 - chance)
-	variance := -math.Pow(kappa-chance*(1-kappa), 2)
+	variance := -square(kappa - chance*(1-kappa))
 	for i := range 2 {
-		variance += shares[i][i] * math.Pow(1-(judge[i]+human[i])*(1-kappa), 2)
-		variance += shares[i][1-i] * math.Pow((human[i]+judge[1-i])*(1-kappa), 2)
+		variance += shares[i][i] * square(1-(judge[i]+human[i])*(1-kappa))
+		variance += shares[i][1-i] * square((human[i]+judge[1-i])*(1-kappa))
 	}
 	return kappa, math.Sqrt(max(variance, 0)/n) / (1 - chance)
 }
