@@ -12,11 +12,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/testscript"
+
 	"holdfast/internal/record"
 	"holdfast/internal/stats"
 )
 
-func init() { programs["helpdesk"] = exportMain }
+func init() {
+	programs["helpdesk"] = exportMain
+	commands["replaceall"] = func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o666))
+	}
+}
 
 // supportExport is a seeded help-desk history that ends with last week.
 type supportExport struct {

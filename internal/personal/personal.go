@@ -99,7 +99,7 @@ var (
 	emailPattern = pattern(`[\pL\pN_][\pL\pN._%+'-]*(?:@|%40)(?:[\pL\pN-]+\.)+\pL{2,}`)
 	phoneCue     = pattern(`(?i)(?:phone|(?:\b|_)(?:tel|fax|cell|call|ring|text|sms|reach)(?:\b|_)|mobile|whatsapp|contact|msisdn|telefon|my number)\D{0,24}$`)
 	cardCue      = pattern(`(?i)(?:card|visa|amex|\bcc\b|\bpan\b)\D{0,24}$`)
-	referenceCue = pattern(`(?i)(?:order|invoice|ticket|account|tracking|serial|sku|isbn|value|amount|total|price|time|ref(?:erence)?|\bpo|(?:\b|_)id|(?-i:Id)|#)` +
+	referenceCue = pattern(`(?i)(?:order|item|invoice|ticket|account|tracking|serial|sku|isbn|value|amount|total|price|time|ref(?:erence)?|\bpo|(?:\b|_)id|(?-i:Id)|#)` +
 		`(?:[ _]?(?:number|no\.?|is))*\W{0,3}$`)
 	startsWithDate = pattern(`^(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./](?:19|20)\d\d)(?:\D|$)`)
 	isAmount       = pattern(`^\+?\d+\.\d\d?$`)

@@ -173,8 +173,11 @@ func Grading(p *Printer, g *production.Grading) {
 	if g.Sampled == 0 {
 		p.Linef("Every item with an output has been graded by these checks already.")
 	} else {
-		p.Linef("Graded %s by %s: %d pass, %s fail, %s unmeasured; judges cost %s", record.Count(g.Graded, "item"), Some(g.Checks, 6),
-			g.Pass, p.As(record.Fail, g.Fail), p.As(record.Unmeasured, g.Unmeasured), Cost(g.Cost))
+		p.Linef("Graded %s by %s: %d pass, %s fail, %s unmeasured", record.Count(g.Graded, "item"), Some(g.Checks, 6),
+			g.Pass, count(p, record.Fail, g.Fail), count(p, record.Unmeasured, g.Unmeasured))
+	}
+	if g.Cost == nil || *g.Cost > 0 {
+		p.Linef("Cost of the judges: %s", Cost(g.Cost))
 	}
 	if g.Stopped != "" {
 		p.Linef("%s after %d of %d: %s", p.Doubtful("Stopped"), g.Graded, g.Sampled, g.Stopped)

@@ -28,7 +28,7 @@ func customise(root spec.Node, keys []string, o Options) (spec.Node, error) {
 		if !found || path == "" {
 			return root, fmt.Errorf("--set %s: expected key=value, such as --set samples=5", assignment)
 		}
-		value := flagValue(text)
+		value := FlagValue(text)
 		if root.Value, err = override(root.Value, keys, path, value); err != nil {
 			return root, fmt.Errorf("--set %s: %w", path, err)
 		}
@@ -62,8 +62,8 @@ func chooseVariant(variants spec.Node, name string) (spec.Node, error) {
 	return variants.Get(name), nil
 }
 
-// flagValue reads a number, a boolean, a quoted string, a list or a mapping. Anything else is text, just as typed.
-func flagValue(text string) record.Value {
+// FlagValue reads a number, a boolean, a quoted string, a list or a mapping. Anything else is text, just as typed.
+func FlagValue(text string) record.Value {
 	if value, err := record.ParseValue([]byte(text)); err == nil {
 		return value
 	}

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"holdfast/internal/grade"
+	"holdfast/internal/record"
+	"holdfast/internal/spec"
+	"holdfast/internal/suite"
+	"holdfast/internal/upkeep"
+)
+
+// WriteOptions says where and how new cases are written.
+type WriteOptions struct {
+	Out          string // a YAML file or a folder; by default, where the suite reads cases from
+	DryRun       bool
+	KeepPersonal bool
+}
+
+// NewCases is cases that a command made.
+type NewCases struct {
+	File     string         `json:"file"`
+	Written  bool           `json:"written"`
+	Cases    []record.Value `json:"cases"`    // as they stand in the file
+	Replaced int            `json:"replaced"` // email addresses, phone numbers and card numbers
+	Included bool           `json:"included"` // the file was added to `cases:` in holdfast.yaml
+	Warnings []string       `json:"warnings"`
+}
+
+// caseWriter gathers new cases for one file.
+type caseWriter struct {
+	NewCases
+	*Upkeep
+	options WriteOptions
+	ids     map[string]bool
+	files   map[string]func() ([]byte, error) // to write beside it
+}
+
+func (u *Upkeep) newWriter(name string, options WriteOptions) *caseWriter {
+	w := &caseWriter{Upkeep: u, options: options, ids: map[string]bool{}, files: map[string]func() ([]byte, error){}}
+	if w.File = cmp.Or(options.Out, u.Suite.PathFor(name)); !suite.IsYAML(w.File) {
+		w.File = filepath.Join(w.File, name)
+	}
+	for _, c := range u.All() {
+		w.ids[c.ID] = true
+	}
+	return w
+}
+
+// add returns the case as it will be read back. blobs holds its files.
+func (w *caseWriter) add(c *record.Case, blobs record.Blobs) *record.Case {
+	plain := *c
+	plain.Selected, plain.Meta, plain.Files = time.Now().Format(time.DateOnly), "", nil
+	written := spec.Node{Value: w.scrubbed(record.ValueOf(&plain))}.Members()
+	if c.Meta != "" {
+		written = append(written, member("meta", w.scrubbed(c.Meta)))
+	}
+	if !w.options.KeepPersonal {
+		w.Replaced += upkeep.Redact(written)
+	}
+	plain = record.Case{Files: c.Files}
+	_ = spec.Object(written).Decode(&plain) // it was encoded from the same type
+	for stem, n := plain.ID, 2; w.ids[plain.ID]; n++ {
+		plain.ID = stem + "-" + strconv.Itoa(n)
+	}
+	w.ids[plain.ID], written[0].Value = true, record.String(plain.ID)
+	w.NewCases.Cases = append(w.NewCases.Cases, spec.Object(w.withFiles(written, c, blobs)))
+	return &plain
+}
+
+// withFiles names a copy of each of the case's stored files.
+func (w *caseWriter) withFiles(written []spec.Member, c *record.Case, blobs record.Blobs) []spec.Member {
+	copyOf := func(file record.File) record.Value {
+		path := "files/" + file.Hash[:min(12, len(file.Hash))] + "/" + filepath.Base(file.Name)
+		w.files[path] = func() ([]byte, error) { return blobs.Get(file.Hash) }
+		return record.String(path)
+	}
+	if at := slices.IndexFunc(written, func(m spec.Member) bool { return m.Key == "evidence" }); at >= 0 {
+		var items []record.Value
+		for i, item := range written[at].Items() {
+			members := item.Without("file").Members()
+			if file := c.Evidence[i].File; file != nil {
+				members = append(members, member("file", copyOf(*file)))
+			}
+			items = append(items, spec.Object(members))
+		}
+		written[at].Value = record.ValueOf(items)
+	}
+	var attached []spec.Member
+	for _, file := range c.Files {
+		attached = append(attached, member(file.Name, copyOf(file)))
+	}
+	if attached != nil {
+		written = append(written, member("files", spec.Object(attached)))
+	}
+	return written
+}
+
+// review refuses checks that cannot be built, and says what the case still lacks.
+func (w *caseWriter) review(ctx context.Context, c *record.Case, blobs record.Blobs) error {
+	c.Origin = record.Origin{File: "--check"}
+	grader, _, err := w.suiteGrader(w.Suite.Checks, services{blobs: blobs, cache: &record.Memory{}, offline: true})
+	if err != nil {
+		return err
+	}
+	steps, err := grader.Steps(c)
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(steps, func(step grade.Step) bool { return step.Turn == 0 && !step.Accepts(c) }); at >= 0 {
+		w.Warnings = append(w.Warnings, "the suite will not run until this case has the `expected` or `expectation` that its check "+steps[at].Name+" reads")
+	} else if c.Expectation == "" {
+		w.Warnings = append(w.Warnings, "it has no expectation: write one sentence that says what must hold of the output")
+	}
+	bad, err := gradeRejects(ctx, grader, c)
+	if len(steps) == 0 || bad != nil && bad.Status == record.Pass {
+		w.Warnings = append(w.Warnings, map[bool]string{
+			false: "it has no checks, so the suite will not run: add one",
+			true:  "no check rejects the bad output yet, so the gate will block: add one that does",
+		}[bad != nil])
+	}
+	return err
+}
+
+func (w *caseWriter) write(comment string) error {
+	if w.options.DryRun || len(w.NewCases.Cases) == 0 {
+		return nil
+	}
+	for name, read := range w.files {
+		path := filepath.Join(filepath.Dir(w.File), filepath.FromSlash(name))
+		content, err := read()
+		if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o666); err != nil {
+			return err
+		}
+	}
+	if len(w.files) > 0 && !w.options.KeepPersonal {
+		w.Warnings = append(w.Warnings, "the files that it uses were copied as they are: look for personal data in them before you commit")
+	}
+	if err := suite.Append(w.File, comment, w.NewCases.Cases); err != nil {
+		return err
+	}
+	if w.Written = true; w.Suite.Reads(w.File) {
+		return nil
+	}
+	if w.Included = w.Suite.Root.Present() && w.options.Out == "" && !w.casesAreRows() && w.Suite.Include(w.File) == nil; !w.Included {
+		w.Warnings = append(w.Warnings, "the suite does not read "+w.File+" yet: name it under `cases:` in holdfast.yaml")
+	}
+	return nil
+}
