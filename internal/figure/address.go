@@ -195,7 +195,7 @@ func (c *claim) canMean(named, holding *line, n naming) bool {
 func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 	n, best := a.nameRow(c, g, row), a.rows[a.row]
 	switch {
-	case n.score >= closeEnough*best.score, best.proper && c.namesAStranger(g, best):
+	case n.score >= closeEnough*best.score, c.isOfSomeone(), best.proper && c.namesAStranger(g, best):
 		return true
 	case n.cover*n.strength > 0.99 && best.strength < 0.99, n.named && closeEnough*n.strength > best.strength:
 		return true // it is named nearer to the figure
@@ -206,6 +206,11 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 	}
 	// Of two rows that are both named in full, neither wins by the length of its label.
 	return n.named && n.cover >= min(best.cover, 0.99) && n.strength >= 0.9*best.strength && !g.rows[row].within(&g.rows[a.row])
+}
+
+// isOfSomeone reports whether a claim is about a "he" or "she" whom nothing before it names.
+func (c *claim) isOfSomeone() bool {
+	return c.sentence != nil && c.sentence.opening.has(person) && c.sentence.lead == nil
 }
 
 // namesAStranger reports whether a name that the table does not know stands nearer to the figure than the best row's.

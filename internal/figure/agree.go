@@ -198,7 +198,9 @@ func opposed(figure, fact *mention) bool {
 	case figure.bracketed || figure.wideCues().has(losing) && figure.move <= 0:
 		return false
 	}
-	return figure.cues().has(gaining) && !figure.wideCues().has(losing&^falling) || !fact.bracketed && !fact.isCell()
+	// Accounts put brackets round whatever is taken away, so a rise contradicts them only in a column of changes.
+	contradicts := figure.cues().has(gaining) || figure.move > 0 && fact.cues().has(differing)
+	return contradicts && !figure.wideCues().has(losing) || !fact.bracketed && !fact.isCell()
 }
 
 func sameTime(a, b *Quantity) bool {

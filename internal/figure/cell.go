@@ -96,7 +96,7 @@ func (r *reader) header(block *document.Block, g *grid) {
 				continue
 			}
 			said := impliedBy(tokenize(cell.Text, nil), true)
-			if said.declared || column == 0 && len(g.columns) > 1 && (said.scale != 0 || said.unit.kind == Money) {
+			if said.declared || said.scale != 0 && isAlone(row, column) || column == 0 && len(g.columns) > 1 && (said.scale != 0 || said.unit.kind == Money) {
 				g.declared = g.declared.or(said)
 			}
 			for _, m := range r.prose(block, cell.Passage) {
@@ -123,6 +123,29 @@ func titleOf(row []document.Cell) string {
 		return ""
 	}
 	return title
+}
+
+// isAlone reports whether a cell is the only one of its row that says anything, so that it stands over the others.
+func isAlone(row []document.Cell, column int) bool {
+	filled := func(cell document.Cell) bool { return cell.Text != "" && !cell.Merged }
+	return len(row) <= maxColumns && !slices.ContainsFunc(row[:column], filled) && !slices.ContainsFunc(row[column+1:], filled)
+}
+
+// withoutFalseHeader undoes the header that Markdown forces on a table whose first row is data.
+func withoutFalseHeader(block *document.Block) *document.Block {
+	t := *block.Table
+	t.HeaderRows = slices.IndexFunc(t.Rows[:t.HeaderRows], func(row []document.Cell) bool {
+		return len(row) > 1 && row[0].Text != "" && slices.ContainsFunc(row[1:], func(cell document.Cell) bool {
+			digits := strings.Trim(cell.Text, "$£€()-− ")
+			return strings.Trim(digits, "0123456789.,") == "" && !allDigits(digits) && strings.Count(digits, ".") < 2 && isDigit(digits[len(digits)-1])
+		})
+	})
+	if t.HeaderRows < 0 {
+		return block
+	}
+	plain := *block
+	plain.Table = &t
+	return &plain
 }
 
 func headingOf(t *document.Table, column int, titles []bool) string {

@@ -13,7 +13,7 @@ func (c *claim) bearsOut(m match) bool {
 	switch {
 	case !c.Kind.isAmount(), c.distinctive() && m.likeness >= rounded:
 		return true
-	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && len(m.grid.columns) > 1:
+	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && (m.bare || m.Kind != c.Kind) && len(m.grid.columns) > 1:
 		column := c.address(m.grid).columns[m.column]
 		return c.pointsTo(m.mention) || column.cover >= 0.5 || column.own || len(c.about) == 0
 	case m.likeness == same:
@@ -67,8 +67,8 @@ func (c *claim) pointsTo(cell *mention) bool {
 	if row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(cell.grid.rows[cell.row].periods) {
 		return true
 	}
-	if a.row >= 0 && a.rows[a.row].proper && c.namesAStranger(cell.grid, a.rows[a.row]) {
+	if best := a.rows[a.row]; (best.proper || a.row < 0 && len(cell.grid.rows) <= maxNamedRows) && c.namesAStranger(cell.grid, best) {
 		return a.column < 0 || a.acceptsColumn(cell.column)
 	}
-	return c.sentence != nil && c.sentence.refers && c.sentence.lead == nil && (a.column < 0 || a.columns[cell.column].own) && len(cell.grid.rows) <= manyRows
+	return c.sentence != nil && c.sentence.refers() && c.sentence.lead == nil && (a.column < 0 || a.columns[cell.column].own) && len(cell.grid.rows) <= manyRows
 }

@@ -126,7 +126,7 @@ func compatible(a, b *mention) bool {
 func (a *auditor) namesOf(m *mention) []string {
 	var own []string
 	if m.sentence != nil {
-		if m.sentence.cues.has(parallel|supposing) || m.sentence.refers || m.sentence.clauses[m.clause].aside {
+		if m.sentence.cues.has(parallel|supposing) || m.sentence.refers() || m.sentence.clauses[m.clause].aside {
 			return nil
 		}
 		if m.Kind == Date && (m.block.Table != nil || m.sentence.hasAmount()) {

@@ -10,6 +10,7 @@ const (
 	contrast                    // what follows is about something else
 	because                     // what follows is the cause of a figure, or a part of it
 	pronoun                     // the subject is in the sentence before
+	person                      // the subject is someone who was named before
 	rising                      // the figure is a rise
 	falling                     // the figure is a fall
 	gaining                     // the amount is above zero
@@ -40,9 +41,10 @@ var cueWords = map[cue]string{
 	contrast: "while whereas but compared versus vs against although though",
 	because:  "due because primarily mainly largely partially partly driven reflecting resulting attributable including which",
 	pronoun:  "it its he his she her they their this that these",
+	person:   "he she his her",
 	rising:   risingWords,
 	falling:  fallingWords,
-	gaining:  "profit profits gain gains surplus positive " + risingWords,
+	gaining:  "profit profits gain gains surplus positive",
 	losing: `loss losses lost deficit negative minus below expense expenses cost costs charge charges paid payment payments
 		used outflow benefit credit less owed overdrawn shortfall saving savings refund discount ` + fallingWords,
 	summing: `total totals totalling totaling totalled totaled sum together combined altogether overall aggregate all both

@@ -1,6 +1,10 @@
 package figure
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // implied is the scale and unit that a heading gives to the bare numbers under it.
 type implied struct {
@@ -13,34 +17,45 @@ type implied struct {
 // impliedBy reads headings such as "£m", "$'000", "(in millions)", "Length (km)", "Share %" and "cost_usd".
 // With terse false, the text is prose, and only a declaration counts.
 func impliedBy(ts tokens, terse bool) implied {
-	v := words()
 	var said implied
 	for i := range ts {
-		word, before := ts[i].text, ts.text(i-1)
-		if word == "except" || word == "unless" {
+		if word := ts[i].text; (word == "except" || word == "unless") && (said.scale != 0 || said.unit.kind != Number) {
 			said.exceptions = true
 			break
 		}
-		afterCurrency := v.units[before].kind == Money
-		opened := before == "(" || before == "_" || before == "[" || before == "in" || before == ","
-		power := v.scales[word]
-		if word == "mm" && afterCurrency {
-			power = 6
-		}
-		switch {
+		before := ts.text(i - 1)
+		opened := isOneOf(before, "( _ [ in ,")
+		switch power, declared := scaleAt(ts, i, opened); {
 		case ts.at(i-1).kind == numeralToken && before != "000" && ts.integer(i-1) < 1900:
-		case power > 0 && len(word) > 3 && (before == "in" || terse):
-			said.scale, said.declared = power, said.declared || before == "in" && ts.text(i+1) != "of" || v.units[ts.text(i+2)].kind == Money || ts.text(i+2) == "u"
-		case !terse && said.scale == 0 && v.units[word].kind != Money:
-		case power > 0 && (afterCurrency || v.units[ts.text(i+1)].kind == Money || word != "m" && word != "b" && opened || (before == "'" || before == "_") && v.units[ts.text(i-2)].kind == Money):
-			said.scale = power
-		case word == "000" && (afterCurrency || before == "'" || opened || ts.text(i+1) == "s"):
-			said.scale = 3
-		default:
+		case power > 0 && (terse || declared):
+			said.scale, said.declared = cmp.Or(said.scale, power), said.declared || declared
+		case terse && !isOneOf(before, "except for") || isCurrency(ts.text(i)):
 			said.takeUnit(ts, i, opened)
 		}
 	}
 	return said
+}
+
+func isCurrency(word string) bool { return words().units[word].kind == Money }
+
+// scaleAt reads a scale at token i, and reports whether it is declared, as in "in thousands" or "($ million)".
+func scaleAt(ts tokens, i int, opened bool) (power int8, declared bool) {
+	word, before := ts[i].text, ts.text(i-1)
+	power, afterCurrency := words().scales[word], isCurrency(before) || isOneOf(before, "' _") && isCurrency(ts.text(i-2))
+	switch {
+	case word == "000" && (afterCurrency || before == "'" || opened || ts.text(i+1) == "s"):
+		return 3, before == "in" || afterCurrency && isOneOf(ts.text(i+1), ") s")
+	case word == "mm" && afterCurrency:
+		return 6, false
+	case power == 0 || len(word) <= 3 && !afterCurrency && !isCurrency(ts.text(i+1)) && (!opened || len(word) == 1 && word != "k"):
+		return 0, false
+	case len(word) <= 3:
+		return power, false
+	case ts.text(i+1) == "of": // "in thousands of euros", but not "in thousands of homes"
+		ofMoney := slices.ContainsFunc(ts[i:min(len(ts), i+maxOperands)], func(t token) bool { return isCurrency(t.text) || t.text == "pounds" })
+		return power, opened && ofMoney
+	}
+	return power, before == "in" || (afterCurrency || before == "(") && isOneOf(ts.text(i+1), ") ,")
 }
 
 func (said *implied) takeUnit(ts tokens, i int, opened bool) {

@@ -65,7 +65,7 @@ func read(doc *document.Document, hide func(document.Passage) string) *reading {
 		switch block := &doc.Blocks[i]; {
 		case !block.Stated():
 		case block.Table != nil:
-			r.table(block)
+			r.table(withoutFalseHeader(block))
 		case block.Kind == document.Field:
 			r.field(block)
 		default:
@@ -134,7 +134,7 @@ func (r *reader) prose(block *document.Block, passage document.Passage) []*menti
 	if block.Kind == document.Heading && len(quantities) > 0 && quantities[0].Start == 0 && r.doc.Sections[block.Section].Number == quantities[0].Text {
 		quantities[0].label = true
 	}
-	if strings.Contains(text, "ousands") || strings.Contains(text, "illions") || strings.Contains(text, "ILLIONS") || strings.Contains(text, "OUSANDS") {
+	if slices.ContainsFunc([]string{"ousand", "illion", "OUSAND", "ILLION", "000"}, func(part string) bool { return strings.Contains(text, part) }) {
 		if said := impliedBy(ts, false); said.declared {
 			r.declared = append(r.declared, said)
 		}
@@ -154,8 +154,8 @@ func (r *reader) prose(block *document.Block, passage document.Passage) []*menti
 func (r *reader) sentence(block *document.Block, passage document.Passage, span document.Span, ts tokens, first, end int, quantities []Quantity) {
 	s, clauseOf := readSentence(ts, first, end, quantities)
 	s.Span = r.doc.Within(passage, span.Start, span.End)
-	if lead := r.previous; lead != nil && r.hide != nil && (s.refers && lead.Start >= block.Start || r.doc.Text[lead.End-1] == '?') {
-		if s.lead = lead; lead.refers && lead.lead != nil {
+	if lead := r.previous; lead != nil && r.hide != nil && (s.refers() && lead.Start >= block.Start || r.doc.Text[lead.End-1] == '?') {
+		if s.lead = lead; lead.refers() && lead.lead != nil {
 			s.lead = lead.lead
 		}
 	}

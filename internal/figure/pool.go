@@ -108,7 +108,7 @@ func (p *pool) addSource(source *Source, declared []implied) {
 
 // scalesFor lists the scales that a source may be read at. Only a table that was cut out of its text takes another's.
 func scalesFor(source *Source, declared []implied) []implied {
-	if doc := source.Document; len(declared) > 0 && doc.Format == document.Markdown && len(doc.Tables) == 1 && len(doc.Sections) == 1 {
+	if doc := source.Document; len(declared) > 0 && doc.Format == document.Markdown && len(doc.Tables) > 0 && len(doc.Sections) == 1 {
 		return declared
 	}
 	return asPrinted

@@ -145,6 +145,9 @@ func (f *traced) explain(trace *Trace) string {
 	}
 	switch f.status {
 	case Unchecked:
+		if f.unread == nil {
+			return "there is no evidence to trace " + figure + " to: give the case `evidence`, or set fields.evidence"
+		}
 		return figure + " was not found, but " + f.unread.name() + " could not be read in full"
 	case Uncited:
 		return figure + " cites no source; it is in " + trace.Sources[0].where()

@@ -44,7 +44,7 @@ func byMerit(a, b match) int {
 }
 
 func (p *pool) likeness(c *claim, f fact) likeness {
-	if f.label && (f.isCell() || c.Kind != Year && (f.noun != c.noun || f.grid != nil || c.fit(f.mention) < inOwnClause)) {
+	if f.label && (f.isCell() || c.Kind != Year && (f.noun != c.noun && !f.Spelled || f.grid != nil || c.fit(f.mention) < inOwnClause)) {
 		return unlike
 	}
 	if c.Kind == Money && f.Kind != Money && !p.allowsCurrency(c.Unit, f.grid) {
@@ -91,7 +91,7 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 	}
 	var named fact
 	whole := false
-	if !c.distinctive() && c.Kind.isAmount() {
+	if !c.distinctive() && c.Kind.isAmount() && !c.isOfSomeone() {
 		named, whole = p.addressed(c)
 	}
 	chance, before := p.chance(c), len(o.support)
@@ -157,9 +157,9 @@ func (o *outcome) holdToTimetable(c *claim, p *pool) {
 		return
 	}
 	inRole := func(f fact) bool { return (!c.opens || !f.closes) && (!c.closes || !f.opens) }
-	var listed, confirmed weekdays
+	var confirmed weekdays
 	for _, f := range p.timetable {
-		if listed |= f.days; inRole(f) && sameTime(&c.Quantity, &f.Quantity) {
+		if inRole(f) && sameTime(&c.Quantity, &f.Quantity) {
 			confirmed |= f.days
 		}
 	}

@@ -37,7 +37,7 @@ type sentence struct {
 	moments string // the days of the month and the times that it names
 	cues    cue
 	lead    *sentence // the question that it answers, or the sentence that its pronoun points to
-	refers  bool      // it opens with a pronoun
+	opening cue       // of the words before its first term
 }
 
 // readSentence reads the tokens from first up to end, which hold the given quantities. It also returns the clause of each.
@@ -79,7 +79,9 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		here = int32(len(s.clauses) - 1)
 		s.clauses[here].cues |= cues
 		s.cues |= cues
-		s.refers = s.refers || cues.has(pronoun) && len(s.terms) == 0
+		if len(s.terms) == 0 {
+			s.opening |= cues
+		}
 		if t.kind == wordToken && (!cues.has(filler) || isDesignator(ts, i)) && !namesAPeriod(ts, i) {
 			word := termStem(ts, i)
 			s.terms = append(s.terms, term{stem: word, at: int32(i), clause: here, capital: t.capital, proper: t.capital && !t.shouted && i > first, counted: word == noun})
@@ -127,6 +129,9 @@ func (s *sentence) termsAround(token int32, reach int) []term {
 	at := sort.Search(len(s.terms), func(i int) bool { return s.terms[i].at >= token })
 	return s.terms[max(0, at-reach):min(len(s.terms), at+reach)]
 }
+
+// refers reports whether the sentence opens with a pronoun.
+func (s *sentence) refers() bool { return s.opening.has(pronoun) }
 
 func (s *sentence) hasAmount() bool {
 	return slices.ContainsFunc(s.clauses[:min(len(s.clauses), reach)], func(c clause) bool { return c.hasAmount })
@@ -206,7 +211,16 @@ func (s *sentence) periodOf(ts tokens, quantities []Quantity, clauseOf []int32, 
 	if len(inSegment) == 0 || mixed || s.segmentCues(clauseOf[index]).has(origin) && len(quantities) > 2 || ts.text(int(q.first)-1) == "from" {
 		return period{}
 	}
+	if s.clauses[clauseOf[index]].cues.has(former) || inSegment[0].first < q.first && followsAnAmount(quantities[:index], inSegment[0]) {
+		return period{}
+	}
 	return inSegment[0].period
+}
+
+// followsAnAmount reports whether a period belongs to the amount just before it, and not to the whole sentence.
+func followsAnAmount(before []Quantity, p dated) bool {
+	at := sort.Search(len(before), func(i int) bool { return before[i].first >= p.first })
+	return at > 0 && at < len(before) && before[at].first == p.first && before[at-1].Kind.isAmount() && !before[at-1].label
 }
 
 // daysOf finds the days on which a time holds. Days and times alternate, so whichever comes first sets the order.

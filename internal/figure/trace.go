@@ -15,7 +15,7 @@ type Status string
 const (
 	Traced    Status = "traced"    // the evidence has it
 	Derived   Status = "derived"   // it follows from figures that the evidence has
-	Unchecked Status = "unchecked" // it was not found, but some of the evidence could not be read
+	Unchecked Status = "unchecked" // it was not found, but there is no evidence or some could not be read
 	Untraced  Status = "untraced"  // the evidence does not have it
 	Misplaced Status = "misplaced" // the evidence has it for something else
 	Miscited  Status = "miscited"  // the source that it cites does not have it
@@ -43,6 +43,8 @@ type tracer struct {
 	input    *pool
 	figures  []*traced
 	byOrigin map[*mention]*traced
+
+	groundless bool // there is no evidence, and the input has no amounts either
 }
 
 // Tracing is the figures of a draft, each with its source or its fault.
@@ -60,6 +62,7 @@ func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
 		given = append(given, &Source{ID: inputID, Document: input})
 	}
 	t.input = newPool(given, nil)
+	t.groundless = len(e.sources) == 0 && !slices.ContainsFunc(t.input.entries, func(e entry) bool { return e.Kind.isAmount() && !e.label })
 	citations, question := e.sureCitations(doc, rules), questionOf(input)
 	headings := make([]line, len(doc.Sections))
 	for i := range headings {
@@ -157,7 +160,7 @@ func (t *tracer) lookUp(f *traced) {
 		f.outcome, f.status = cited, Misplaced
 	case !found && f.elsewhere.mention != nil:
 		f.status = Misplaced
-	case f.unread != nil:
+	case f.unread != nil, !found && t.groundless:
 		f.status = Unchecked
 	case found:
 		f.status = Miscited
@@ -231,6 +234,6 @@ func (p *pool) counts(c *claim) bool {
 	with := p.withWord()[idOf(c.noun)]
 	return c.noun != "" && slices.ContainsFunc(with[:min(len(with), crowd*crowd)], func(at int32) bool {
 		f := p.entries[at].fact
-		return f.noun == c.noun && !f.label && f.Kind == Number && c.fit(f.mention) >= inOwnClause
+		return f.noun == c.noun && !f.label && f.Kind == Number && (c.fit(f.mention) > inOwnClause || len(c.about) <= 2)
 	})
 }

@@ -126,11 +126,28 @@ func TestWaysOfHeadingAScale(t *testing.T) {
 	}
 }
 
+func TestWaysOfDeclaringAScaleApartFromItsTable(t *testing.T) {
+	for _, note := range []string{
+		"Sales were (in millions):", "All amounts are in millions of Canadian dollars.", "Sales ($ million)", "SALES (MILLIONS)",
+		"(Amounts, except per share, in millions)", "(dollars in millions, shares in thousands)",
+	} {
+		t.Run(note, func(t *testing.T) {
+			wantTraces(t, evidenceFrom("table", "| Sales | $1,250 |\n|-|-|\n| Costs | 980 |", "note", note), Rules{}, map[string]string{
+				"Sales were $1.25bn and costs $980m.": "", "Sales were $1.25 thousand.": "$1.25 thousand untraced",
+			})
+		})
+	}
+	wantTraces(t, evidenceFrom("table", "| | 2024 |\n|-|-|\n| Sales | $1,250 |", "note", "It is in millions of homes."), Rules{}, map[string]string{
+		"Sales were $1.25bn.": "$1.25bn untraced",
+	})
+}
+
 func TestWordsThatNameAnotherLineInPassing(t *testing.T) {
 	const table = "| $m | 2024 | 2023 | Increase |\n|-|-|-|-|\n| Turnover | 328.8 | 207.1 | 121.7 |\n| Depreciation | 41.5 | 40.2 | 1.3 |"
 	wantTraces(t, evidenceFrom("table", table), Rules{}, map[string]string{
 		"Turnover increased to $328.8m from $207.1m.":                   "",
 		"Turnover increased by $328.8m.":                                "$328.8m misplaced",
+		"Turnover was $328.8m in 2024 and $207.1m a year earlier.":      "",
 		"Sales were $328.8m due to lower depreciation.":                 "",
 		"Turnover increased by $121.7m in the year ended 30 June 2024.": "30 June 2024 untraced",
 	})
@@ -273,4 +290,12 @@ func TestUnreadEvidenceLeavesAFigureUnchecked(t *testing.T) {
 		"It costs £4.2m and saves £9m.": "£9m unchecked",
 		"It saves £9m [note].":          "£9m untraced",
 	})
+}
+
+func TestWithNoEvidenceOnlyAnInputWithAmountsCanFaultAFigure(t *testing.T) {
+	for input, want := range map[string]Status{"What did it cost in 2024?": Unchecked, "Summarise: it cost £8m.": Untraced, "It cost £9m.": Traced} {
+		if got := evidenceFrom().Trace(document.FromText("It cost £9m."), document.FromText(input), Rules{}).Traces()[0]; got.Status != want {
+			t.Errorf("given %q, got %+v", input, got)
+		}
+	}
 }
