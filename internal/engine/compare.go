@@ -103,12 +103,26 @@ func (e *Engine) compare(ctx context.Context, sets [2]runSet, options CompareOpt
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{}
+	return e.compareUnder(sets, options, grounds{p.Grader.Rubric.Version, p.Suite.HasCases, p.Recorder.Steady, func(run *record.Run) (*Graded, error) {
+		return e.regrade(ctx, p, run, !p.pricedLike(run))
+	}})
+}
+
+// grounds is what both sides of a comparison are held to.
+type grounds struct {
+	rubric   string
+	hasCases bool
+	steady   func(*record.Call) record.Value
+	graded   func(*record.Run) (*Graded, error)
+}
+
+func (e *Engine) compareUnder(sets [2]runSet, options CompareOptions, on grounds) (c *Comparison, err error) {
+	c = &Comparison{}
 	var sides [2]compare.Side
 	for side, set := range sets {
 		var frames []*metric.Frame
 		for _, run := range set.runs {
-			graded, err := e.regrade(ctx, p, run, !p.pricedLike(run))
+			graded, err := on.graded(run)
 			if err != nil {
 				return nil, err
 			}
@@ -116,14 +130,14 @@ func (e *Engine) compare(ctx context.Context, sets [2]runSet, options CompareOpt
 		}
 		sides[side] = compare.Side{Name: set.name, Runs: set.ids(), Frame: metric.Join(frames), Version: compare.Version{Run: set.newest()}}
 	}
-	unlike := c.unlike(p, sides)
+	unlike := c.unlike(on, sides)
 	if err := c.narrow(&sides, unlike, options); err != nil {
 		return nil, err
 	}
 	var reading errgroup.Group
 	for side := range sides {
 		reading.Go(func() (err error) {
-			sides[side].Version.Given, err = c.given(p, side)
+			sides[side].Version.Given, err = c.given(on, side)
 			return err
 		})
 	}
@@ -133,7 +147,7 @@ func (e *Engine) compare(ctx context.Context, sets [2]runSet, options CompareOpt
 	if c.Result, err = compare.Compare(sides[0], sides[1], options.Metric, options.Rule); err != nil {
 		return nil, err
 	}
-	if c.Rubric, c.LeftOut = p.Grader.Rubric.Version, slices.Sorted(maps.Keys(unlike)); len(unlike) > 0 {
+	if c.Rubric, c.LeftOut = on.rubric, slices.Sorted(maps.Keys(unlike)); len(unlike) > 0 {
 		c.Warnf("%s changed since a side ran, and left out: %s", record.Count(len(unlike), "case"), compare.ListOf(c.LeftOut, 5))
 	}
 	return c, e.reviewHistory(c, sets)
@@ -144,7 +158,7 @@ func (p *Project) pricedLike(run *record.Run) bool {
 }
 
 // unlike names the cases that the sides answered, or would be graded on, in different versions.
-func (c *Comparison) unlike(p *Project, sides [2]compare.Side) map[string]bool {
+func (c *Comparison) unlike(on grounds, sides [2]compare.Side) map[string]bool {
 	unlike, inA := map[string]bool{}, map[string]*record.Case{}
 	for _, graded := range slices.Concat(c.Graded[:]...) {
 		for _, id := range graded.Changed {
@@ -155,7 +169,7 @@ func (c *Comparison) unlike(p *Project, sides [2]compare.Side) map[string]bool {
 		inA[own.ID] = own
 	}
 	// A row that is its own case has every other column as its input, such as the name of the model.
-	matters := func(key string) bool { return p.Suite.HasCases || key != "input" && key != "evidence" }
+	matters := func(key string) bool { return on.hasCases || key != "input" && key != "evidence" }
 	for _, own := range sides[1].Frame.Cases {
 		if other := inA[own.ID]; other != nil && other != own && slices.ContainsFunc(gate.CaseChanges(other, own), matters) {
 			unlike[own.ID] = true
@@ -191,7 +205,7 @@ func (c *Comparison) narrow(sides *[2]compare.Side, unlike map[string]bool, opti
 }
 
 // given reads what the model was given in one sample of each shared case: the first that ran to its end.
-func (c *Comparison) given(p *Project, side int) (map[string]compare.Given, error) {
+func (c *Comparison) given(on grounds, side int) (map[string]compare.Given, error) {
 	given, left := map[string]compare.Given{}, make(map[string]bool, len(c.Shared))
 	for _, own := range c.Shared {
 		left[own.ID] = true
@@ -209,7 +223,7 @@ func (c *Comparison) given(p *Project, side int) (map[string]compare.Given, erro
 		}
 		for number, cases := range byNumber {
 			err := graded.store.EachNumbered(graded.Run.ID, number, cases, func(sample *record.Sample) {
-				given[sample.Case] = compare.GivenTo(sample, p.Recorder.Steady)
+				given[sample.Case] = compare.GivenTo(sample, on.steady)
 			})
 			if err != nil {
 				return nil, err
