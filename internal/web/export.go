@@ -1,0 +1,76 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"html/template"
+	"io"
+
+	"holdfast/internal/gate"
+	"holdfast/internal/record"
+	"holdfast/internal/report"
+)
+
+// How much a report that stands alone holds.
+const (
+	reportedCases    = 1000
+	reportedFailures = 25
+)
+
+// Format writes a result as one file that loads nothing and runs nothing.
+func Format() report.Format { return report.Format{Name: "html", Ending: ".html", Write: export} }
+
+func export(w io.Writer, result any) (err error) {
+	var p page
+	var suite string
+	switch result := result.(type) {
+	case report.Run:
+		p, suite = page{Title: "Run " + nameOf(result.Run), template: "run"}, result.Run.Suite
+		p.data, err = reportOfRun(newRun(result.Graded))
+	case *gate.Result:
+		regressions, shown := head(result.Regressions, reportedCases)
+		p, suite = page{Title: "Gate: " + report.GateVerdict(result), template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
+	default:
+		return errors.New("html is a format of a run, a gate or a comparison: use --format json or text here")
+	}
+	if err != nil {
+		return err
+	}
+	return standalone().render(w, &p, suite)
+}
+
+func reportOfRun(read *run) (*runView, error) {
+	view, err := newRunView(runHead{run: read})
+	if err != nil {
+		return nil, err
+	}
+	rows, shown := head(read.rows, reportedCases)
+	view.Pager = shown
+	for _, own := range rows[:min(len(rows), reportedFailures)] {
+		if own.Status == record.Fail || len(rows) == 1 {
+			failure, err := newCaseView(view.Head, own, own.telling("", 1))
+			if err != nil {
+				return nil, err
+			}
+			view.Failures = append(view.Failures, failure)
+		}
+	}
+	return view, view.list(rows)
+}
+
+type inlineSheet struct {
+	Text   template.CSS
+	Policy string
+}
+
+// sheet is the viewer's styles, with a policy that allows them and nothing else.
+func sheet() (inlineSheet, error) {
+	base, unread := assets.ReadFile("assets/base.css")
+	rest, err := assets.ReadFile("assets/pages.css")
+	// A browser hashes the text with plain line ends, whichever the files were checked out with.
+	text := bytes.ReplaceAll(append(base, rest...), []byte("\r"), nil)
+	sum := sha256.Sum256(text)
+	return inlineSheet{template.CSS(text), "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"}, errors.Join(unread, err)
+}

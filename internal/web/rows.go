@@ -1,0 +1,241 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"holdfast/internal/engine"
+	"holdfast/internal/metric"
+	"holdfast/internal/record"
+	"holdfast/internal/report"
+)
+
+// searched is how much of a case's input a search looks at, in bytes.
+const searched = 4096
+
+// run is a graded run with all that its pages derive from its numbers. It never changes, and holds no sample.
+type run struct {
+	*engine.Graded
+	Going    bool
+	Warnings []string
+	Defects  []string // those that were found, and the leaves of a tree that were reached
+	Costed   bool
+
+	version string
+	rows    []*row // failures first, then what was not measured
+	byID    map[string]*row
+}
+
+// row is one case of a run.
+type row struct {
+	Case   *record.Case
+	Status record.Status
+	metric.Tally
+
+	scores []record.Score
+	text   string // for searching
+}
+
+func newRun(graded *engine.Graded) *run {
+	tallies := graded.Summary().Cases
+	r := &run{Graded: graded, Warnings: report.Run{Graded: graded}.Warnings(), byID: make(map[string]*row, len(tallies))}
+	rows, byStatus := make([]row, len(tallies)), map[record.Status][]*row{}
+	for i, c := range graded.Cases {
+		input := c.Input.Text()
+		words := append([]string{c.ID, c.Bucket, c.Expectation, c.Why, input[:min(len(input), searched)]}, c.Tags...)
+		rows[i] = row{Case: c, Status: tallies[i].Status, Tally: tallies[i].Tally, text: strings.ToLower(strings.Join(words, "\n"))}
+		r.byID[c.ID], byStatus[rows[i].Status] = &rows[i], append(byStatus[rows[i].Status], &rows[i])
+	}
+	r.rows = slices.Concat(byStatus[record.Fail], byStatus[record.Unmeasured], byStatus[record.Pass])
+	first := 0
+	for i, score := range graded.Scores {
+		if score.Case != graded.Scores[first].Case {
+			first = i
+		}
+		if own := r.byID[score.Case]; own != nil {
+			own.scores, r.Costed = graded.Scores[first:i+1], r.Costed || score.Cost != nil
+		}
+	}
+	r.Defects = defectsOf(graded.Summary().Sections)
+	return r
+}
+
+func defectsOf(sections []record.Section) (names []string) {
+	for _, section := range sections {
+		var data struct {
+			Defects []struct {
+				Defect   string `json:"defect"`
+				Findings int    `json:"findings"`
+			} `json:"defects"`
+			Leaves []struct {
+				Leaf  string `json:"leaf"`
+				Count int    `json:"count"`
+			} `json:"leaves"`
+		}
+		if !namesDefects(section.Kind) || section.Data.Decode(&data) != nil {
+			continue
+		}
+		for _, found := range data.Defects {
+			if found.Findings > 0 {
+				names = append(names, found.Defect)
+			}
+		}
+		for _, reached := range data.Leaves {
+			if reached.Count > 0 {
+				names = append(names, reached.Leaf)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// namesDefects reports whether a kind of check has a metric for each defect.
+func namesDefects(kind string) bool { return kind == "defects" || kind == "diagnose" }
+
+// Name is what people call a run.
+func (r *run) Name() string { return nameOf(r.Run) }
+
+func nameOf(described *record.Run) string { return cmp.Or(described.Label, described.ID) }
+
+func (r *run) sections(kind string) []record.Section {
+	return slices.DeleteFunc(slices.Clone(r.Summary().Sections), func(section record.Section) bool { return section.Kind != kind })
+}
+
+func (r *run) row(id string) (*row, error) {
+	if own := r.byID[id]; own != nil {
+		return own, nil
+	}
+	return nil, missing("run %s has no case %q", r.Run.ID, record.Clip(id, 80))
+}
+
+// reason says why a case is not a pass.
+func (r *run) reason(own *row) (string, error) {
+	if own.Status == record.Pass {
+		return "", nil
+	}
+	if score := own.first(own.Status); score != nil {
+		return r.Reason(own.Case.ID, score.Index)
+	}
+	return "not every sample has been drawn and graded", nil
+}
+
+// first returns the case's first sample with a status, or nil.
+func (r *row) first(status record.Status) *record.Score {
+	if at := slices.IndexFunc(r.scores, func(score record.Score) bool { return score.Status == status }); at >= 0 {
+		return &r.scores[at]
+	}
+	return nil
+}
+
+func (r *row) hasMark(wanted func(*record.CheckMark) bool) bool {
+	for _, score := range r.scores {
+		for i := range score.Checks {
+			if wanted(&score.Checks[i]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Flaky reports whether the case both passed and failed.
+func (r *row) Flaky() bool { return r.Pass > 0 && r.Fail > 0 }
+
+// About says in a line what the case is.
+func (r *row) About() string { return aboutCase(r.Case) }
+
+func aboutCase(c *record.Case) string {
+	if len(c.Turns) > 0 {
+		return record.Clip(cmp.Or(c.Expectation, c.Turns[0].Input.Text()), 200)
+	}
+	return record.Clip(cmp.Or(c.Expectation, c.Input.Text()), 200)
+}
+
+// Cost is the mean over its samples, or nil when any is unknown.
+func (r *row) Cost() (mean *float64) {
+	for _, score := range r.scores {
+		if score.Cost == nil {
+			return nil
+		}
+		mean = cmp.Or(mean, new(float64))
+		*mean += *score.Cost / float64(len(r.scores))
+	}
+	return mean
+}
+
+// Level is the lowest of its samples, or nil.
+func (r *row) Level() (lowest *int) {
+	for _, score := range r.scores {
+		if score.Level != nil && (lowest == nil || *score.Level < *lowest) {
+			lowest = score.Level
+		}
+	}
+	return lowest
+}
+
+// How a case moved since another run.
+const (
+	regressed = "regressed"
+	fixed     = "fixed"
+)
+
+func (r *row) since(was *run) string {
+	if was == nil {
+		return ""
+	}
+	switch old := was.byID[r.Case.ID]; {
+	case old == nil:
+	case old.Status == record.Pass && r.Status == record.Fail:
+		return regressed
+	case old.Status == record.Fail && r.Status == record.Pass:
+		return fixed
+	}
+	return ""
+}
+
+// filter picks a run's cases. An empty field picks all.
+type filter struct{ Show, Search, Bucket, Check, Defect string }
+
+// shows lists the values of filter.Show, in the order that they are offered.
+var shows = []string{regressed, fixed, "failed", "flaky", "unmeasured", "passed"}
+
+// apply returns the cases that match with regressions first, and how many each of shows would.
+func (f filter) apply(now, was *run) (picked []*row, counts [6]int, all int) {
+	words, shown := strings.Fields(strings.ToLower(f.Search)), slices.Index(shows, f.Show)
+	var worse []*row
+	for _, own := range now.rows {
+		if !f.matches(own, words) {
+			continue
+		}
+		move := own.since(was)
+		in := [...]bool{move == regressed, move == fixed, own.Status == record.Fail, own.Flaky(), own.Unmeasured > 0, own.Status == record.Pass}
+		for i, is := range in {
+			if is {
+				counts[i]++
+			}
+		}
+		switch all++; {
+		case shown >= 0 && !in[shown]:
+		case move == regressed:
+			worse = append(worse, own)
+		default:
+			picked = append(picked, own)
+		}
+	}
+	return append(worse, picked...), counts, all
+}
+
+func (f filter) matches(own *row, words []string) bool {
+	for _, word := range words {
+		if !strings.Contains(own.text, word) {
+			return false
+		}
+	}
+	return (f.Bucket == "" || own.Case.Bucket == f.Bucket) &&
+		(f.Check == "" || own.hasMark(func(m *record.CheckMark) bool {
+			return m.Name == f.Check && (m.Status == record.Fail || m.Status == record.Unmeasured)
+		})) &&
+		(f.Defect == "" || own.hasMark(func(m *record.CheckMark) bool { return namesDefects(m.Kind) && m.Metrics[f.Defect] > 0 }))
+}
