@@ -20,7 +20,9 @@ const (
 )
 
 // Format writes a result as one file that loads nothing and runs nothing.
-func Format() report.Format { return report.Format{Name: "html", Ending: ".html", Write: export} }
+func Format() report.Format {
+	return report.Format{Name: "html", Ending: ".html", Write: export, Commands: []string{"run", "show", "regrade", "gate", "compare"}}
+}
 
 func export(w io.Writer, result any) (err error) {
 	var p page
@@ -33,7 +35,7 @@ func export(w io.Writer, result any) (err error) {
 		regressions, shown := head(result.Regressions, reportedCases)
 		p, suite = page{Title: "Gate: " + report.GateVerdict(result), template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
 	default:
-		return errors.New("html is a format of a run, a gate or a comparison: use --format json or text here")
+		return report.ErrNoRendering
 	}
 	if err != nil {
 		return err
