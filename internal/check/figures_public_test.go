@@ -1,11 +1,10 @@
 package check
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"holdfast/internal/figure"
@@ -80,10 +79,10 @@ func TestFiguresOnPublicData(t *testing.T) {
 		files  []string
 		limits map[string]float64 // over both halves: a floor, or a ceiling on false alarms
 	}{
-		{"RAGTruth", []string{"grounding/ragtruth"}, map[string]float64{}},
-		{"TAT-QA", []string{"figures/tatqa-real", "figures/tatqa-templated"}, map[string]float64{}},
-		{"TAT-QA derived", []string{"figures/tatqa-derived"}, map[string]float64{}},
-		{"box scores", []string{"grounding/basketball-sentences"}, map[string]float64{}},
+		{"RAGTruth", []string{"grounding/ragtruth"}, map[string]float64{"found": 0.7, "false alarms": 0.02}},
+		{"TAT-QA", []string{"figures/tatqa-real", "figures/tatqa-templated"}, map[string]float64{"changes found": 0.98, "wrong rows found": 0.75, "false alarms": 0.03}},
+		{"TAT-QA derived", []string{"figures/tatqa-derived"}, map[string]float64{"recognised": 0.6, "changes found": 0.9}},
+		{"box scores", []string{"grounding/basketball-sentences"}, map[string]float64{"found": 0.6, "false alarms": 0.05}},
 	} {
 		t.Run(set.name, func(t *testing.T) {
 			hits, rows := map[string]int{}, map[string]int{}
@@ -123,10 +122,9 @@ func labelledRows(t *testing.T, files []string) []*labelledRow {
 		if err != nil {
 			t.Fatal(err)
 		}
-		lines := bufio.NewScanner(strings.NewReader(string(content)))
-		for lines.Buffer(nil, len(content)); lines.Scan(); {
+		for line := range bytes.Lines(content) {
 			row := &labelledRow{}
-			if err := record.Unmarshal(lines.Bytes(), row); err != nil {
+			if err := record.Unmarshal(line, row); err != nil {
 				t.Fatal(err)
 			}
 			rows = append(rows, row)

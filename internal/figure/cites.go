@@ -66,7 +66,8 @@ func (c *Citation) is(want Citation) bool {
 	if want.Source == nil && want.Clause == "" {
 		return document.Wording(c.Name) == document.Wording(want.Name)
 	}
-	return inClause && (want.Source == nil || want.Source == c.Source) || c.Source != nil && c.Source == want.Source && c.Clause == "" && c.Source.isClause(want.Clause)
+	byItsID := c.Source != nil && c.Source == want.Source && c.Clause == "" && c.Source.isClause(want.Clause)
+	return byItsID || inClause && (want.Source == nil || want.Source == c.Source)
 }
 
 // withClauses lists a draft's citations, and the clauses that its prose refers to, other than its own sections.

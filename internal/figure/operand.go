@@ -276,7 +276,8 @@ func (d *deriver) fromProse(p *pool) {
 		f := p.entries[at].fact
 		fit := d.fit(f.mention)
 		known := slices.ContainsFunc(related, func(m match) bool { return m.mention == f.mention })
-		if !f.isCell() && f.Kind.isAmount() && !f.label && fit >= inOwnClause && !known && (d.Kind == Percent || d.Kind == Points || sameUnit(&d.Quantity, f.mention)) {
+		usable := f.Kind.isAmount() && (d.Kind == Percent || d.Kind == Points || sameUnit(&d.Quantity, f.mention))
+		if usable && !f.isCell() && !f.label && fit >= inOwnClause && !known {
 			related = append(related, match{fact: f, fit: fit})
 		}
 	}

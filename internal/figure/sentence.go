@@ -73,7 +73,8 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
-		case t.text == "," || now.hasAmount && (t.text == "and" || cues.has(because) || t.text == "as" && ts.text(i+2) == "result" || t.text == "from" && now.restates):
+		case t.text == "," || now.hasAmount && (t.text == "and" || cues.has(because) ||
+			t.text == "as" && ts.text(i+2) == "result" || t.text == "from" && now.restates):
 			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside, restates: ts.text(i+1) == "or"})
 		}
 		here = int32(len(s.clauses) - 1)
@@ -84,7 +85,10 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		}
 		if t.kind == wordToken && (!cues.has(filler) || isDesignator(ts, i)) && !namesAPeriod(ts, i) {
 			word := termStem(ts, i)
-			s.terms = append(s.terms, term{stem: word, at: int32(i), clause: here, capital: t.capital, proper: t.capital && !t.shouted && i > first, counted: word == noun})
+			s.terms = append(s.terms, term{
+				stem: word, at: int32(i), clause: here,
+				capital: t.capital, proper: t.capital && !t.shouted && i > first, counted: word == noun,
+			})
 			noun = ""
 		}
 	}
