@@ -180,10 +180,18 @@ func (r *Reader) Item(row table.Row) (item *record.Item, err error) {
 		if value != "" {
 			taken = append(taken, column)
 		}
-		if table.Blank(value) && (field != "output" || !row.Typed || value.IsNull()) {
-			return ""
+		switch {
+		case value.IsNull():
+		case field == "output" && row.Typed, !value.IsString():
+			return value
+		case field == "id" || field == "input" || field == "output" || row.Typed && field == "corrected":
+			if !table.Blank(value) {
+				return value
+			}
+		case !table.Unknown(value.Text()):
+			return value
 		}
-		return value
+		return ""
 	}
 	item = &record.Item{ID: strings.TrimSpace(cell("id").Text()), Route: strings.TrimSpace(cell("route").Text())}
 	item.Input, item.Output, item.Corrected = cell("input"), cell("output"), cell("corrected")

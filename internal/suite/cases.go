@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
@@ -87,6 +90,8 @@ func gather(batches []*batch) ([]*record.Case, error) {
 
 func (s *Suite) readBatches(blobs record.Blobs, targetColumns []string) []*batch {
 	var batches []*batch
+	var reading errgroup.Group
+	reading.SetLimit(runtime.GOMAXPROCS(0))
 	seen := map[string]bool{}
 	for _, item := range s.Root.Get("cases").Items() {
 		if !item.Value.IsString() {
@@ -106,11 +111,15 @@ func (s *Suite) readBatches(blobs record.Blobs, targetColumns []string) []*batch
 			if key := path + "#" + sheet; !seen[key] && (literal || s.mayHoldCases(path)) {
 				seen[key] = true
 				b := &batch{path: path, found: !literal}
-				b.read(&caseReader{suite: s, blobs: blobs, file: path}, sheet, targetColumns)
+				reading.Go(func() error {
+					b.read(&caseReader{suite: s, blobs: blobs, file: path}, sheet, targetColumns)
+					return nil
+				})
 				batches = append(batches, b)
 			}
 		}
 	}
+	_ = reading.Wait() // each batch keeps its own faults
 	return batches
 }
 
@@ -146,20 +155,14 @@ func (b *batch) read(reader *caseReader, sheet string, targetColumns []string) {
 
 func (b *batch) readDocument(reader *caseReader) {
 	reader.strict = true
-	document, err := spec.ReadFile(b.path)
-	if err != nil {
-		b.faults.add(err)
-		return
-	}
-	if members := document.Members(); len(members) == 1 && members[0].Key == "cases" {
-		document = members[0].Node
-	}
-	for _, item := range document.Items() {
+	items, lone, err := readItems(b.path)
+	b.faults.add(err)
+	for _, item := range items {
 		if b.add(reader.fromMapping(item)); b.faults.full() {
 			break
 		}
 	}
-	if document.Value.IsObject() && len(b.cases) == 1 && b.cases[0].ID == "" {
+	if lone && len(b.cases) == 1 && b.cases[0].ID == "" {
 		b.cases[0].ID = strings.TrimSuffix(filepath.Base(b.path), filepath.Ext(b.path))
 	}
 }

@@ -53,7 +53,7 @@ func retire(id string) error {
 	if err != nil {
 		return err
 	}
-	cases, err := s.Cases(memoryBlobs{}, nil)
+	cases, err := s.Cases(&record.Memory{}, nil)
 	for _, c := range cases {
 		if c.ID == id {
 			return s.Edit(c, []spec.Member{{Key: "retired", Node: spec.Node{Value: `"gone, really"`}}})

@@ -42,6 +42,9 @@ func (r *caseReader) fromRow(row table.Row, targetColumns []string) (*record.Cas
 			others = append(others, cell)
 		}
 	}
+	if hasInput && c.ID == "" && row.Get("id") != "" && table.Blank(c.Input) && len(c.Turns) == 0 && c.User == "" {
+		found.add(row.Errorf("this row has neither an id nor an input: fill one in, or remove the row"))
+	}
 	switch {
 	case len(others) == 0:
 	case !hasInput && len(c.Turns) == 0 && c.User == "":

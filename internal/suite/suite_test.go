@@ -14,15 +14,6 @@ import (
 	"holdfast/internal/spec"
 )
 
-type memoryBlobs map[string][]byte
-
-func (m memoryBlobs) Put(content []byte) (string, error) {
-	m[record.Hash(content)] = content
-	return record.Hash(content), nil
-}
-
-func (m memoryBlobs) Get(hash string) ([]byte, error) { return m[hash], nil }
-
 // enter writes a txtar archive, whose comment is holdfast.yaml, to a new working directory.
 func enter(tb testing.TB, archive string) {
 	tb.Helper()
@@ -45,7 +36,7 @@ func loadCases(tb testing.TB, archive string) ([]*record.Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Cases(memoryBlobs{}, []string{"output"})
+	return s.Cases(&record.Memory{}, []string{"output"})
 }
 
 func mustLoadCases(t *testing.T, archive string) []*record.Case {
@@ -211,7 +202,7 @@ func BenchmarkLoadCases(b *testing.B) {
 					if err != nil {
 						b.Fatal(err)
 					}
-					if cases, err := s.Cases(memoryBlobs{}, nil); len(cases) != count {
+					if cases, err := s.Cases(&record.Memory{}, nil); len(cases) != count {
 						b.Fatal(err)
 					}
 				}

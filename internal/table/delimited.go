@@ -118,7 +118,9 @@ func (p *splitter) nextLine() (string, error) {
 	}
 	p.number++
 	text := p.scanner.Text()
-	if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
+	if strings.Count(text, "\x00") == 1 && len(text) > 3 {
+		return "", p.source.fault(p.number, "this line holds a NUL byte, which is not text: remove it")
+	} else if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
 		return "", p.source.notText(p.number)
 	}
 	return text, nil

@@ -74,7 +74,23 @@ func SetCell(origin record.Origin, text string, o Options, column, value string)
 		}
 		out.WriteString(strings.Join(row.raw, string(form.separator)) + row.end)
 	}
+	if before := otherCells(text, s, column); before == "" || before != otherCells(out.String(), s, column) {
+		return "", errors.New("its row cannot be edited without changing how the others are read")
+	}
 	return out.String(), nil
+}
+
+// otherCells gives all that some text is read as, apart from one column. It is empty when the text cannot be read.
+func otherCells(text string, like *source, column string) string {
+	var cells strings.Builder
+	err := (&source{path: like.path, options: like.options}).readDelimited(strings.NewReader(text), func(row Row) bool {
+		cells.WriteString(string(row.Node().Without(column).Value))
+		return true
+	})
+	if err != nil {
+		return ""
+	}
+	return cells.String()
 }
 
 // rawRow is a row with its cells and its line break as they were written.

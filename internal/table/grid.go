@@ -82,6 +82,11 @@ func (s *source) readGrid(next func() (line, error), separator byte, emit func(R
 		if g.skips(l) {
 			continue
 		}
+		if isTotal, err := g.total(l); isTotal && err == nil {
+			continue
+		} else if err != nil {
+			return err
+		}
 		if row, err := g.row(l); err != nil || !emit(row) {
 			return err
 		}
@@ -145,6 +150,7 @@ type grid struct {
 	header    line
 	separator byte
 	marks     decimalMarks // seen anywhere in the file
+	rows      int          // so far
 }
 
 type column struct {
@@ -152,6 +158,9 @@ type column struct {
 	index int // among the line's cells
 	kind  columnKind
 	marks decimalMarks
+
+	filled int     // cells so far
+	sum    float64 // of those, if they are numbers
 }
 
 func (g *grid) nameColumns(ahead []line) error {
@@ -183,6 +192,7 @@ func (g *grid) row(l line) (Row, error) {
 	if err := g.checkWidth(l); err != nil {
 		return Row{}, err
 	}
+	g.rows++
 	row := Row{Cells: make([]spec.Member, len(g.columns)), Origin: record.Origin{File: g.path, Line: l.number}, source: g.source}
 	for i := range g.columns {
 		c := &g.columns[i]
@@ -190,6 +200,7 @@ func (g *grid) row(l line) (Row, error) {
 		if err != nil {
 			return Row{}, row.cellFault(c.key, err)
 		}
+		c.count(text)
 		origin := record.Origin{File: g.path, Pointer: c.pointer, Line: l.number}
 		row.Cells[i] = spec.Member{Key: c.key, Node: spec.Node{Value: record.String(text), Origin: origin}}
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,6 +15,10 @@ import (
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
+
+const maxDepth = 200
+
+var errTooDeep = fmt.Errorf("this row is nested more than %d deep", maxDepth)
 
 // readJSON reads objects that follow one another, or that stand in a list.
 func (s *source) readJSON(text io.Reader, emit func(Row) bool) error {
@@ -54,10 +59,19 @@ func (s *source) jsonFault(err error, decoder *jsontext.Decoder, lines *lineCoun
 		return s.notText(line)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return s.fault(line, "this is not valid JSON: the file ends in the middle of a row")
+	case isSyntax && strings.Contains(syntax.Err.Error(), "max depth"):
+		return s.fault(line, "%v", errTooDeep)
+	case isSyntax && (bytes.Contains(firstRow(unread), []byte("NaN")) || bytes.Contains(firstRow(unread), []byte("Infinity"))):
+		return s.fault(line, "this is not valid JSON (%v): write null in place of NaN or Infinity", syntax.Err)
 	case isSyntax:
 		return s.fault(line, "this is not valid JSON: %v", syntax.Err)
 	}
 	return err
+}
+
+func firstRow(unread []byte) []byte {
+	row, _, _ := bytes.Cut(bytes.TrimSpace(unread), []byte("\n"))
+	return row
 }
 
 // lineCounter turns offsets, asked for in rising order, into line numbers.
@@ -121,6 +135,9 @@ func (o *objectSplitter) row(raw jsontext.Value, line int) (Row, error) {
 		name := o.name(rest[:keyEnd])
 		rest = rest[keyEnd+1:]
 		end := valueEnd(rest)
+		if end < 0 {
+			return Row{}, row.Errorf("%v", errTooDeep)
+		}
 		if len(row.Cells) == maxColumns {
 			return Row{}, row.Errorf("this row has more than %d keys", maxColumns)
 		}
@@ -153,7 +170,8 @@ func (o *objectSplitter) name(quoted string) *columnName {
 	return name
 }
 
-// valueEnd finds where the first value ends in valid, compact JSON that continues after it.
+// valueEnd finds where the first value ends in valid, compact JSON that continues after it. It is -1 for
+// one that is nested too deep.
 func valueEnd(text string) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
@@ -165,7 +183,9 @@ func valueEnd(text string) int {
 				}
 			}
 		case '{', '[':
-			depth++
+			if depth++; depth > maxDepth {
+				return -1
+			}
 		case '}', ']':
 			if depth == 0 {
 				return i

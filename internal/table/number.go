@@ -21,6 +21,8 @@ const (
 	textColumn
 )
 
+const maxNumberBytes = 40
+
 // listColumns hold names or lists, in which 1,2 is no number.
 var listColumns = []string{"id", "tags", "relevant", "candidates", "evidence", "files"}
 
@@ -45,8 +47,11 @@ func readNumber(text string, mark decimalMarks) (string, bool) {
 		return "", false
 	}
 	if !isDigits(whole) {
+		if len(whole) < 5 || !isDigits(whole[len(whole)-3:]) || isDigits(whole[len(whole)-4:]) {
+			return "", false
+		}
 		groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(grouping, r) })
-		if len(groups) < 2 || len(groups[0]) > 3 || whole[0] < '1' || whole[0] > '9' || !isDigits(whole[len(whole)-1:]) ||
+		if len(groups) < 2 || len(groups[0]) > 3 || whole[0] < '1' || whole[0] > '9' ||
 			slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 }) {
 			return "", false
 		}
@@ -74,7 +79,7 @@ func isDigits(text string) bool {
 
 // possibleMarks says under which decimal marks the text is a number: both for 12 and for 1,234, neither for words.
 func possibleMarks(text string) decimalMarks {
-	if text == "" || len(text) > 40 || !isDigits(text[len(text)-1:]) || text[0] != '-' && !isDigits(text[:1]) {
+	if text == "" || len(text) > maxNumberBytes || !isDigits(text[len(text)-1:]) || text[0] != '-' && !isDigits(text[:1]) {
 		return 0
 	}
 	var marks decimalMarks
@@ -92,7 +97,7 @@ func (g *grid) studyColumns(lines []line) {
 	for i := range g.columns {
 		c := &g.columns[i]
 		for _, l := range lines {
-			if text := l.cell(c.index); !isEmpty(text) && !g.skips(l) {
+			if text := l.cell(c.index); !Unknown(text) && !g.skips(l) && g.totalLabel(l) < 0 {
 				c.study(text)
 			}
 		}
@@ -157,8 +162,11 @@ func markNamed(decimal string) decimalMarks {
 
 // withDecimalPoint rewrites a cell that a spreadsheet saved with a decimal comma. Every other cell stays as written.
 func (g *grid) withDecimalPoint(c *column, text string) (string, error) {
+	if len(text) > maxNumberBytes || strings.IndexByte(text, ',') < 0 && strings.IndexByte(text, '.') < 0 {
+		return text, nil
+	}
 	possible := possibleMarks(text)
-	if possible&commaMark == 0 || !strings.ContainsAny(text, ",.") {
+	if possible&commaMark == 0 {
 		return text, nil
 	}
 	mark := g.decimalMark(c)
@@ -166,7 +174,7 @@ func (g *grid) withDecimalPoint(c *column, text string) (string, error) {
 	case mark == commaMark, mark == 0 && possible == commaMark && c.marks == 0:
 		plain, _ := readNumber(text, commaMark)
 		return plain, nil
-	case mark == 0 && c.kind != textColumn && g.separator == ';' && strings.Contains(text, ","):
+	case mark == 0 && c.kind != textColumn && g.separator == ';':
 		return "", ambiguousNumber(text)
 	}
 	return text, nil
@@ -176,6 +184,15 @@ var errUnclearMark = errors.New("is unclear")
 
 func ambiguousNumber(text string) error {
 	return fmt.Errorf("the decimal mark of %s %w", text, errUnclearMark)
+}
+
+// Unknown recognises a blank cell, and what databases, spreadsheets, R and pandas write for one.
+func Unknown(text string) bool {
+	switch strings.TrimSpace(text) {
+	case "", "-", "NULL", "null", `\N`, "NaN", "nan", "NaT", "N/A", "n/a", "#N/A", "<NA>", "NA":
+		return true
+	}
+	return false
 }
 
 // Scalar returns the cell at an index as a number or a boolean when its whole column holds those, and null when it is
@@ -200,10 +217,10 @@ func (r Row) Scalar(index int) record.Value {
 	return cell
 }
 
-// Number reads a column as an amount, which may carry a currency and grouping. It is nil for a blank cell.
+// Number reads a column as an amount, which may carry a currency and grouping. It is nil for an unknown one.
 func (r Row) Number(column string) (*float64, error) {
 	cell := r.Get(column)
-	if Blank(cell) {
+	if cell.IsNull() || Unknown(cell.Text()) {
 		return nil, nil
 	}
 	number, err := ParseNumber(cell.Text(), r.decimalOf(column))

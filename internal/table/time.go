@@ -38,6 +38,9 @@ func (r Row) Time(column string) (time.Time, error) {
 	if errors.Is(err, errUnclearOrder) && r.source != nil {
 		parsed, err = ParseTime(text, r.source.orderOf(column))
 	}
+	if serial, _, _ := strings.Cut(text, "."); err != nil && len(serial) == 5 && isDigits(serial) {
+		err = fmt.Errorf("%s looks like a spreadsheet's number for a date: format the column as dates, and save it again", record.Clip(text, 40))
+	}
 	if err != nil {
 		return parsed, r.cellFault(column, err)
 	}
