@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,7 +54,7 @@ func Locate(origin record.Origin) (line, column int) {
 	if err != nil {
 		return 0, 0
 	}
-	node, _ := parseTree(content)
+	node := treeOf(content)
 	if node == nil {
 		return 0, 0
 	}
@@ -66,6 +67,23 @@ func Locate(origin record.Origin) (line, column int) {
 		place, node = key, value
 	}
 	return place.Line, place.Column
+}
+
+// lastTree spares a long file from being parsed again for each of its faults.
+var lastTree struct {
+	sync.Mutex
+	hash string
+	root *yaml.Node
+}
+
+func treeOf(content []byte) *yaml.Node {
+	lastTree.Lock()
+	defer lastTree.Unlock()
+	if hash := record.Hash(content); hash != lastTree.hash {
+		lastTree.root, _ = parseTree(content)
+		lastTree.hash = hash
+	}
+	return lastTree.root
 }
 
 func descend(node *yaml.Node, token string) (place, value *yaml.Node) {
