@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,11 +22,19 @@ func acceptCommand(a *app) *cobra.Command {
 		Short:   "Make a run the baseline, then replay it once to prove that it can",
 		Example: `  holdfast accept
   holdfast accept last~1 --case renewal-4471
+  holdfast accept run.json
   holdfast accept --why "Finance raised the margin floor to 20%"`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(command *cobra.Command, args []string) error {
 			options.Run = runNamed(args)
+			if strings.HasSuffix(options.Run, ".json") { // an exported run, such as a pipeline's artifact
+				var read imports
+				if err := a.importFile(options.Run, &read); err != nil || len(read.runs) == 0 {
+					return fmt.Errorf("%s: %w", options.Run, cmp.Or(err, errors.New("it is a gate's result, and not an exported run")))
+				}
+				options.Run = read.runs[0].ID
+			}
 			result, err := a.engine().Accept(command.Context(), options)
 			if err != nil {
 				return err
