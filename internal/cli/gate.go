@@ -16,6 +16,7 @@ func init() { register(gateCommand) }
 
 func gateCommand(a *app) *cobra.Command {
 	var options engine.GateOptions
+	var watching bool
 	command := &cobra.Command{
 		Use:     "gate",
 		GroupID: groupRelease,
@@ -25,6 +26,7 @@ func gateCommand(a *app) *cobra.Command {
 Without --live it needs no key, no network and no store. It exits 0 when everything held, 1 when something
 regressed, and 3 when replay cannot vouch for a case, such as one whose prompt changed.`,
 		Example: `  holdfast gate
+  holdfast gate --watch
   holdfast gate --base origin/main
   holdfast gate --live=changed --max-cost 1
   holdfast gate --live`,
@@ -38,6 +40,9 @@ regressed, and 3 when replay cannot vouch for a case, such as one whose prompt c
 			if options.Live != "" && options.Live != engine.LiveAll && options.Live != engine.LiveChanged {
 				return errors.New("--live takes no value, or is --live=changed")
 			}
+			if watching {
+				return a.watchGate(command.Context(), options)
+			}
 			return a.gate(command.Context(), options)
 		},
 	}
@@ -45,6 +50,7 @@ regressed, and 3 when replay cannot vouch for a case, such as one whose prompt c
 	flags.StringVar(&options.Live, "live", "", "also call the model for these `cases`: all, or changed for those that replay cannot vouch for")
 	flags.Lookup("live").NoOptDefVal = engine.LiveAll
 	flags.StringVar(&options.Base, "base", "", "count regressions and revisions from the baseline in this git `commit`")
+	flags.BoolVarP(&watching, "watch", "w", false, "replay again each time that a file is saved")
 	samplesFlag(command, &options.Samples, "with --live, first draw this `number` of samples of each case, to catch smaller drops")
 	maxCostFlag(command, &options.MaxCost)
 	a.setFlag(command)
