@@ -2,6 +2,7 @@
 package starter
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -28,7 +29,7 @@ const (
 	CasesSchema = ".holdfast/cases.schema.json"
 )
 
-// Kinds lists the suites that can be written, each named for its target.
+// Kinds lists the suites that can be written, each named for its target or for what it grades.
 func Kinds() (names []string) {
 	entries, _ := kinds.ReadDir("kinds")
 	for _, entry := range entries {
@@ -50,10 +51,13 @@ func Write(dir, kind string) ([]string, error) {
 	if !slices.Contains(Kinds(), kind) {
 		return nil, fmt.Errorf("there is no starter suite %q: %s", kind, spec.Suggest(kind, Kinds()))
 	}
-	files := map[string][]byte{"cases/triage.yaml": withSchema("../"+CasesSchema, cases)}
+	files := map[string][]byte{}
 	entries, _ := kinds.ReadDir(path.Join("kinds", kind))
 	for _, entry := range entries {
 		files[entry.Name()], _ = kinds.ReadFile(path.Join("kinds", kind, entry.Name()))
+	}
+	if bytes.Contains(files["holdfast.yaml"], []byte("\ncases: cases/")) {
+		files["cases/triage.yaml"] = withSchema("../"+CasesSchema, cases)
 	}
 	files["holdfast.yaml"] = withSchema(SuiteSchema, files["holdfast.yaml"])
 	return WriteNew(dir, files)

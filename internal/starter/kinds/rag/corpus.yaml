@@ -1,0 +1,3 @@
+- {id: refunds, text: Refunds reach your card within 5 working days.}
+- {id: delivery, text: Delivery is free on orders over $40.}
+- {id: returns, text: Unused items can be returned within 30 days.}
