@@ -214,17 +214,13 @@ func part[T any](m *markdown, title markup, items []T, write func(T)) {
 }
 
 func (m *markdown) row(cells ...any) {
-	m.linef("|"+strings.Repeat(" %s |", len(cells)), textsOf(cells)...)
-}
-
-func textsOf(cells []any) []any {
-	texts := slices.Clone(cells)
-	for i, cell := range texts {
-		if n, isCount := cell.(int); isCount {
-			texts[i] = fmt.Sprint(n)
+	for _, cell := range cells {
+		if _, isCount := cell.(int); isCount {
+			cell = fmt.Sprint(cell)
 		}
+		m.WriteString(string(markupf("| %s ", cell)))
 	}
-	return texts
+	m.WriteString("|\n")
 }
 
 func (m *markdown) header(titles ...any) {
@@ -246,8 +242,11 @@ func (m *markdown) sections(all []record.Section) {
 		m.blockf("### %s", section.Title)
 		list(m, section.Lines, len(section.Lines), func(line string) { m.blockf("%s", line) })
 		for _, table := range section.Tables {
-			if m.blockf("%s", table.Title); len(table.Rows) == 0 {
+			if len(table.Rows) == 0 {
 				continue
+			}
+			if table.Title != "" {
+				m.blockf("%s", table.Title)
 			}
 			header := make([]string, max(len(table.Header), len(table.Rows[0])))
 			copy(header, table.Header)
