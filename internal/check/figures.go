@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -45,7 +46,10 @@ func newTracing(env *Env, options figuresOptions) (tracing, error) {
 	if !citations.Present() {
 		citations = env.Sections["citations"]
 	}
-	var err error
+	_, err := corpusOf(env, spec.Node{}) // its files can be read only now
+	if err != nil {
+		return t, err
+	}
 	if t.rules.MustCite = citations.Present() && citations.Value != "false"; t.rules.MustCite && citations.Value != "true" {
 		if t.rules.Citations, err = citationPatterns(citations); err != nil {
 			return t, err
@@ -71,14 +75,19 @@ func citationPatterns(node spec.Node) ([]*regexp.Regexp, error) {
 	return patterns, nil
 }
 
-// evidenceOf indexes a sample's evidence. The last index is kept, since the samples of a suite often share one set.
+// evidenceOf indexes a sample's evidence, with the corpus's text for an item that is only an id. The last index is kept,
+// since the samples of a suite often share one set.
 func evidenceOf(env *Env, subject *Subject) *figure.Evidence {
 	evidence, _ := Memo(subject, "indexed evidence", func() (*figure.Evidence, error) {
 		var sources []figure.Source
+		corpus, _ := corpusOf(env, spec.Node{})
 		for _, read := range sourcesOf(env, subject) {
-			source := figure.Source{ID: read.ID, Kind: read.Kind, SupersededBy: read.SupersededBy, Document: read.Document}
-			if read.Text == "" && read.File == nil {
-				source.Document = nil
+			source := figure.Source{ID: read.ID, SupersededBy: read.SupersededBy, Document: read.Document}
+			item, listed := corpus.Get(read.ID)
+			if source.Kind = cmp.Or(read.Kind, item.Kind); read.File == nil && (read.Text == "" || listed && read.Text == read.ID) {
+				if source.Document = nil; item.Text != "" {
+					source.Document, _ = readEvidence(env, record.Evidence{Text: item.Text})
+				}
 			}
 			sources = append(sources, source)
 		}
