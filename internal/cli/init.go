@@ -63,13 +63,13 @@ func (a *app) initText(p *report.Printer, files []string, pipeline *starter.Pipe
 		return
 	}
 	p.Heading("Before it can run")
-	p.Linef("  Set the CI variable HOLDFAST_SOURCE to the URL of a holdfast release archive, or to a git URL of its source.")
+	p.Linef("  Set the CI variable HOLDFAST_SOURCE to holdfast's release archive or git URL.")
 	p.Linef("  For live runs, add your provider's key as a secret, such as OPENAI_API_KEY.")
 	if pipeline.Include {
 		p.Linef("  Add this under `include:` in .gitlab-ci.yml:  - local: %s", pipeline.File)
 	}
 	if _, noBaseline := a.engine().Baseline(); noBaseline != nil {
-		p.Next("`holdfast run`, then `holdfast accept`, and commit baseline/ with the pipeline")
+		p.Next("`holdfast run` and `holdfast accept`, then commit")
 	} else {
 		p.Next("commit the pipeline, and open a pull request")
 	}
