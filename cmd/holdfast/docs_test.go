@@ -26,7 +26,7 @@ var (
 //
 // A block headed "yaml file=NAME" is written to NAME. In a "console" block, each "$ " line goes to sh and must exit with 0
 // or its "# exit N". The lines under it must appear in its output in order, where "..." stands for anything. A page can
-// name programs in <!-- needs: … -->, and give the provider rules in <!-- model: […] -->.
+// name programs in <!-- needs: … -->, give the provider rules in <!-- model: […] -->, and ask for a database with <!-- postgres -->.
 func TestDocs(t *testing.T) {
 	root := testkit.Root(t)
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
@@ -71,6 +71,9 @@ func runPage(t *testing.T, text string) {
 		must(t, copyExample(filepath.Join(testkit.Root(t), name), filepath.Join(dir, name)))
 	}
 	env := append(append(environment(t, t.TempDir()), provider.Env()...), "PATH="+os.Getenv("PATH"))
+	if strings.Contains(text, "<!-- postgres -->") {
+		env = append(env, "HOLDFAST_STORE="+testkit.Postgres(t).URL)
+	}
 	for _, block := range fencedBlock.FindAllStringSubmatch(text, -1) {
 		if _, name, isFile := strings.Cut(block[1], " file="); isFile {
 			must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
