@@ -70,3 +70,27 @@ func TestARateLimitHoldsForEveryWorker(t *testing.T) {
 	}
 	running.kill()
 }
+
+func timeOnWorkers(b *testing.B, workers, concurrency, cases int, rules ...mock.Rule) time.Duration {
+	s := newSite(b, cases, rules...)
+	_, working := s.withWorkers(workers, concurrency)
+	s.run("holdfast run --distributed --case c1", 0)
+	began := time.Now()
+	s.run("holdfast run --distributed", 1)
+	took := time.Since(began)
+	for _, worker := range working {
+		worker.kill()
+	}
+	return took
+}
+
+func BenchmarkFourWorkers(b *testing.B) {
+	slow := mock.Rule{DelayMS: 200}
+	one, four := timeOnWorkers(b, 1, 8, 1280, slow), timeOnWorkers(b, 4, 8, 1280, slow)
+	b.ReportMetric(float64(one)/float64(four), "times-one-worker")
+}
+
+func BenchmarkQueue(b *testing.B) {
+	const cases = 20_000
+	b.ReportMetric(cases/timeOnWorkers(b, 4, 64, cases).Seconds(), "samples/s")
+}

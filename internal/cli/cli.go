@@ -58,6 +58,7 @@ type app struct {
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once

@@ -198,7 +198,14 @@ type checkColumns struct {
 
 func (f *Frame) checkColumns() []*checkColumns {
 	var ordered []*checkColumns
-	named := map[string]*checkColumns{}
+	named, sizes := map[string]*checkColumns{}, map[string]int{}
+	for _, samples := range f.Samples {
+		for _, score := range samples {
+			for m := range score.Checks {
+				sizes[score.Checks[m].Name]++
+			}
+		}
+	}
 	for i, samples := range f.Samples {
 		for repeat, score := range samples {
 			for m := range score.Checks {
@@ -206,8 +213,8 @@ func (f *Frame) checkColumns() []*checkColumns {
 				check := named[mark.Name]
 				if check == nil {
 					check = &checkColumns{
-						passRate: Column{Name: mark.Name + "." + PassRate, Check: mark.Name, Share: true},
-						findings: Column{Name: mark.Name + "." + Findings, Check: mark.Name, Summed: true},
+						passRate: Column{Name: mark.Name + "." + PassRate, Check: mark.Name, Share: true, Cells: make([]Cell, 0, sizes[mark.Name])},
+						findings: Column{Name: mark.Name + "." + Findings, Check: mark.Name, Summed: true, Cells: make([]Cell, 0, sizes[mark.Name])},
 						own:      map[string]*Column{},
 					}
 					named[mark.Name], ordered = check, append(ordered, check)
