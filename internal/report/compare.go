@@ -37,7 +37,7 @@ func comparisonEvidence(p *Printer, r *compare.Result) {
 	}
 	band(p, r)
 	p.Gap()
-	metricTable(p, r, "metric", shownMetrics(r))
+	metricTable(p, r, "metric", ShownMetrics(r))
 	for _, by := range []struct {
 		title  string
 		groups []compare.Group
@@ -55,8 +55,8 @@ func comparisonEvidence(p *Printer, r *compare.Result) {
 	p.Warnings(r.Warnings)
 }
 
-// shownMetrics leaves out metrics that are zero or unknown on both sides, and counts of findings that only repeat their check's failures.
-func shownMetrics(r *compare.Result) (shown []compare.Group) {
+// ShownMetrics leaves out metrics that are zero or unknown on both sides, and counts of findings that only repeat their check's failures.
+func ShownMetrics(r *compare.Result) (shown []compare.Group) {
 	rates := map[string]*compare.Metric{}
 	for _, m := range r.Metrics {
 		rates[m.Name] = m

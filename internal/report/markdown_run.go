@@ -115,7 +115,7 @@ func (m *markdown) comparison(c *engine.Comparison) {
 	part(m, "Cases that moved, worst first", c.Moved, move)
 	part(m, "What differs", c.Differences, func(d compare.Difference) { m.linef("- **%s** %s", d.Kind, d.Detail) })
 	m.warnings(c.Warnings)
-	m.metrics(c.Result, "Metric", shownMetrics(c.Result))
+	m.metrics(c.Result, "Metric", ShownMetrics(c.Result))
 	if len(c.Buckets) > 1 {
 		m.metrics(c.Result, c.Metric+" by bucket", c.Buckets)
 	}
