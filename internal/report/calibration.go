@@ -43,7 +43,8 @@ func labelNext(m *label.Measure) string {
 	return "holdfast label --check " + ShellWord(m.Name)
 }
 
-func statusOfStanding(s label.Standing) record.Status {
+// StatusOfStanding is how a judge's standing is marked.
+func StatusOfStanding(s label.Standing) record.Status {
 	switch s {
 	case label.Trusted:
 		return record.Pass
@@ -54,19 +55,23 @@ func statusOfStanding(s label.Standing) record.Status {
 }
 
 func standing(p *Printer, m *label.Measure, threshold label.Threshold) {
+	p.Gap()
+	p.Linef("%s %s  %s", p.Mark(StatusOfStanding(m.Standing)), p.Bold(m.Name), StandingLine(m, threshold))
+}
+
+// StandingLine says how far a judge is trusted, and why.
+func StandingLine(m *label.Measure, threshold label.Threshold) string {
 	held := fmt.Sprintf("%d of %d failures held up", m.Confirmed, m.Failures)
 	if m.Overstated+m.Wrong > 0 {
 		held += fmt.Sprintf(" (%d overstated, %d wrong)", m.Overstated, m.Failures-m.Confirmed-m.Overstated)
 	}
 	needed := fmt.Sprintf("%.4g%%", 100*float64(threshold.MinPrecision))
-	line := map[label.Standing]string{
+	return map[label.Standing]string{
 		label.NeverMeasured: "never measured",
 		label.TooFewLabels:  fmt.Sprintf("not yet measured: %s, and it takes %d to decide", held, threshold.MinLabels),
 		label.Trusted:       fmt.Sprintf("trusted: %s, which meets the %s needed", held, needed),
 		label.Demoted:       fmt.Sprintf("demoted: %s, under %s, so its checks are unmeasured", held, needed),
 	}[m.Standing]
-	p.Gap()
-	p.Linef("%s %s  %s", p.Mark(statusOfStanding(m.Standing)), p.Bold(m.Name), line)
 }
 
 func withInterval(m *label.Measure, name string, value *float64, places int) string {
@@ -76,8 +81,15 @@ func withInterval(m *label.Measure, name string, value *float64, places int) str
 	return fmt.Sprintf("%.*f (%.2f to %.2f)", places, *value, m.Intervals[name][0], m.Intervals[name][1])
 }
 
-func agreement(p *Printer, m *label.Measure) {
-	var rows [][]any
+// AgreementFigure is one measure of a judge against people, with the counts behind it.
+type AgreementFigure struct {
+	Name  string
+	Value *float64
+	Basis string
+}
+
+// AgreementFigures lists the figures that are known of a judge.
+func AgreementFigures(m *label.Measure) (known []AgreementFigure) {
 	for _, figure := range []struct {
 		name        string
 		value       *float64
@@ -91,11 +103,16 @@ func agreement(p *Printer, m *label.Measure) {
 		{"kappa", m.Kappa, m.TP + m.TN, m.Total(), "it agreed with people on"},
 	} {
 		if figure.value != nil {
-			rows = append(rows, []any{
-				strings.ReplaceAll(figure.name, "_", " "), withInterval(m, figure.name, figure.value, 3),
-				p.Dim(fmt.Sprintf("%s %d of %d", figure.description, figure.count, figure.of)),
-			})
+			known = append(known, AgreementFigure{figure.name, figure.value, fmt.Sprintf("%s %d of %d", figure.description, figure.count, figure.of)})
 		}
+	}
+	return known
+}
+
+func agreement(p *Printer, m *label.Measure) {
+	var rows [][]any
+	for _, figure := range AgreementFigures(m) {
+		rows = append(rows, []any{strings.ReplaceAll(figure.Name, "_", " "), withInterval(m, figure.Name, figure.Value, 3), p.Dim(figure.Basis)})
 	}
 	if m.Corrected != nil {
 		rows = append(rows, corrected(p, "corrected pass rate", m))
@@ -124,7 +141,7 @@ func judgeParts(p *Printer, m *label.Measure) {
 	var rows, rates [][]any
 	for _, part := range m.Parts {
 		rows = append(rows, []any{
-			Sprintf("%s %s", p.Mark(statusOfStanding(part.Standing)), part.Name), fmt.Sprintf("%d/%d", part.Confirmed, part.Failures),
+			Sprintf("%s %s", p.Mark(StatusOfStanding(part.Standing)), part.Name), fmt.Sprintf("%d/%d", part.Confirmed, part.Failures),
 			withInterval(part, "precision", part.Precision, 2), withInterval(part, "recall", part.Recall, 2), withInterval(part, "kappa", part.Kappa, 2),
 		})
 		if part.Corrected != nil {
