@@ -53,6 +53,7 @@ type sampleView struct {
 	Evidence []record.Evidence
 	Timeline timeline
 	Changes  []mismatchView
+	Ladder   *ladderView
 	Document link // empty unless there is more to see there
 }
 
@@ -166,6 +167,9 @@ func newSampleView(runID string, graded record.Graded) *sampleView {
 	}
 	if sample.State == record.Done {
 		view.Checks = slices.SortedStableFunc(slices.Values(grade.Checks), func(a, b record.Verdict) int { return weight(a) - weight(b) })
+	}
+	if account := accountOf(grade); account != nil {
+		view.Ladder = newLadderView(account)
 	}
 	view.Evidence, _ = head(sample.Evidence, partsShown)
 	for _, mismatch := range sample.Mismatches[:min(len(sample.Mismatches), sideBySide)] {

@@ -23,7 +23,7 @@ type point struct {
 	Title     string
 	Link      link
 	Release   bool
-	Alarm     bool
+	Marked    bool // it is drawn as another shape
 
 	Left, Width, X, Y, BandY, BandHeight float64
 }

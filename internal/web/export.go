@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 
+	"holdfast/internal/engine"
 	"holdfast/internal/gate"
 	"holdfast/internal/record"
 	"holdfast/internal/report"
@@ -34,6 +35,18 @@ func export(w io.Writer, result any) (err error) {
 	case *gate.Result:
 		regressions, shown := head(result.Regressions, reportedCases)
 		p, suite = page{Title: "Gate: " + report.GateVerdict(result), template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
+	case report.Runs:
+		p, suite = page{Title: "Runs side by side", template: "matrix"}, result.Runs[0].Run.Suite
+		var runs []*run
+		for _, one := range result.Runs {
+			runs = append(runs, newRun(one.Graded))
+		}
+		view, rows := newMatrixView(runs, false)
+		view.Rows, view.Pager = head(rows, reportedCases)
+		p.data = view
+	case *engine.Comparison:
+		p, suite = page{Title: result.A.Name + " → " + result.B.Name, template: "comparison"}, result.Graded[1][0].Run.Suite
+		p.data, err = reportOfComparison(result)
 	default:
 		return report.ErrNoRendering
 	}
@@ -60,6 +73,14 @@ func reportOfRun(read *run) (*runView, error) {
 		}
 	}
 	return view, view.list(rows)
+}
+
+func reportOfComparison(c *engine.Comparison) (*compareView, error) {
+	view, err := newCompareView(c, newRun)
+	if err == nil {
+		view.Moves, view.Pager = head(c.Moved, reportedCases)
+	}
+	return view, err
 }
 
 type inlineSheet struct {

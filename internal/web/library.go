@@ -142,11 +142,23 @@ func (l *library) named(name string) (*run, error) {
 
 // requested opens the run in a request's path.
 func (v *Viewer) requested(r *http.Request) (*library, *run, error) {
+	return v.requestedOrLatest(r.PathValue("run"))
+}
+
+// requestedOrLatest opens the run with a name or, with none, the last run or else the baseline. It is nil when there is neither.
+func (v *Viewer) requestedOrLatest(name string) (*library, *run, error) {
 	l, err := v.library()
-	if err != nil {
-		return nil, nil, err
+	switch ran := l.ran(); {
+	case err != nil || name != "":
+	case len(ran) > 0:
+		name = ran[0].Run.ID
+	case v.baselineStamp() != "":
+		name = engine.BaselineName
 	}
-	opened, err := l.named(r.PathValue("run"))
+	if err != nil || name == "" {
+		return l, nil, err
+	}
+	opened, err := l.named(name)
 	return l, opened, err
 }
 

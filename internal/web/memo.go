@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	memoSlots = 12
+	memoSlots = 16
 	// What takes longer than this to derive is shown a little out of date while it is changing.
 	patience = 100 * time.Millisecond
 )

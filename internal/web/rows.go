@@ -99,6 +99,14 @@ func (r *run) Name() string { return nameOf(r.Run) }
 
 func nameOf(described *record.Run) string { return cmp.Or(described.Label, described.ID) }
 
+// Handle is the name by which a comparison finds the run.
+func (r *run) Handle() string {
+	if r.Run.Kind == engine.KindBaseline {
+		return engine.BaselineName
+	}
+	return r.Run.ID
+}
+
 func (r *run) sections(kind string) []record.Section {
 	return slices.DeleteFunc(slices.Clone(r.Summary().Sections), func(section record.Section) bool { return section.Kind != kind })
 }
@@ -127,6 +135,26 @@ func (r *row) first(status record.Status) *record.Score {
 		return &r.scores[at]
 	}
 	return nil
+}
+
+// eachFact visits what one check noted of each sample, decoding each distinct note once.
+func eachFact[T any](r *run, check string, visit func(own *row, fact *T)) {
+	known := map[record.Value]*T{}
+	for _, own := range r.rows {
+		for _, score := range own.scores {
+			for i := range score.Checks {
+				mark := &score.Checks[i]
+				if mark.Name != check || mark.Facts == "" {
+					continue
+				}
+				if known[mark.Facts] == nil {
+					known[mark.Facts] = new(T)
+					_ = mark.Facts.Decode(known[mark.Facts]) // what cannot be read counts for nothing
+				}
+				visit(own, known[mark.Facts])
+			}
+		}
+	}
 }
 
 func (r *row) hasMark(wanted func(*record.CheckMark) bool) bool {

@@ -24,6 +24,7 @@ type runHead struct {
 	*run
 	Tab      string
 	Released bool
+	Varied   bool // other variants ran beside it
 }
 
 // Facts lists what identifies the run.
@@ -41,7 +42,7 @@ func (h runHead) Facts() []string {
 func (h runHead) Has(kind string) bool { return len(h.sections(kind)) > 0 }
 
 func (l *library) head(opened *run, tab string) runHead {
-	return runHead{opened, tab, l.released(opened.Run.ID)}
+	return runHead{opened, tab, l.released(opened.Run.ID), len(l.variantsOf(opened.Run)) > 1}
 }
 
 type runView struct {

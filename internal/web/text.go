@@ -125,16 +125,20 @@ func boundary(text string, offset int) int {
 	return offset
 }
 
-// excerptOf shows the start of a text or, when its first spot is beyond that, the part around the spot.
 func excerptOf(text string, spots []spot, more link) excerpt {
-	if len(text) <= excerptBytes {
+	return excerptWithin(excerptBytes, text, spots, more)
+}
+
+// excerptWithin shows the start of a text or, when its first spot is beyond that, the part around the spot.
+func excerptWithin(limit int, text string, spots []spot, more link) excerpt {
+	if len(text) <= limit {
 		return excerpt{Pieces: cut(text, 0, len(text), spots)}
 	}
 	shown, from := excerpt{Size: len(text), More: more}, 0
-	if len(spots) > 0 && spots[0].end > excerptBytes {
-		shown.Pieces, from = []piece{{Text: "… "}}, boundary(text, spots[0].start-excerptBytes/20)
+	if len(spots) > 0 && spots[0].end > limit {
+		shown.Pieces, from = []piece{{Text: "… "}}, boundary(text, spots[0].start-limit/20)
 	}
-	shown.Pieces = append(shown.Pieces, cut(text, from, boundary(text, from+excerptBytes), spots)...)
+	shown.Pieces = append(shown.Pieces, cut(text, from, boundary(text, from+limit), spots)...)
 	return shown
 }
 

@@ -16,8 +16,10 @@ import (
 	"strings"
 	"sync"
 
+	"holdfast/internal/document"
 	"holdfast/internal/engine"
 	"holdfast/internal/gate"
+	"holdfast/internal/routing"
 )
 
 const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -35,7 +37,13 @@ type Viewer struct {
 	baselines memo[string]
 	gates     memo[*gate.Result]
 	gateLines sync.Map
-	caches
+
+	comparisons  memo[*compareView]
+	drafts       memo[*draft]
+	sources      memo[*document.Document]
+	confusions   memo[*routing.Report]
+	calibrations memo[*engine.Calibration]
+	sittings     memo[*sitting]
 }
 
 // New returns the viewer of an engine's suite.
@@ -60,14 +68,26 @@ func New(e *engine.Engine) *Viewer {
 
 func (v *Viewer) routes() map[string]func(*http.Request) (*page, error) {
 	return map[string]func(*http.Request) (*page, error){
-		"GET /{$}":             v.historyPage,
-		"GET /runs/{run}":      v.runPage,
-		"GET /runs/{run}/case": v.casePage,
-		"GET /runs/{run}/text": v.textPage,
-		"GET /runs/{run}/file": v.filePage,
-		"GET /gates":           v.gatesPage,
-		"GET /gates/{gate}":    v.gatePage,
-		"GET /":                func(*http.Request) (*page, error) { return nil, missing("there is no page at this address") },
+		"GET /{$}":                 v.historyPage,
+		"GET /runs/{run}":          v.runPage,
+		"GET /runs/{run}/case":     v.casePage,
+		"GET /runs/{run}/text":     v.textPage,
+		"GET /runs/{run}/file":     v.filePage,
+		"GET /runs/{run}/document": v.documentPage,
+		"POST /runs/{run}/award":   v.award,
+		"GET /runs/{run}/routing":  v.routingPage,
+		"GET /runs/{run}/judges":   v.judgesPage,
+		"GET /judges":              v.judgesPage,
+		"GET /label":               v.labelPage,
+		"POST /label":              v.saveLabel,
+		"GET /compare":             v.comparePage,
+		"GET /changes":             v.changesPage,
+		"GET /matrix":              v.matrixPage,
+		"GET /waves":               v.wavesPage,
+		"GET /production":          v.productionPage,
+		"GET /gates":               v.gatesPage,
+		"GET /gates/{gate}":        v.gatePage,
+		"GET /":                    func(*http.Request) (*page, error) { return nil, missing("there is no page at this address") },
 	}
 }
 
@@ -102,6 +122,14 @@ func WithPerson(ctx context.Context, name string) context.Context {
 type person struct {
 	Name  string
 	Known bool // the server vouches for the name, so the page does not ask for it
+}
+
+// carried is the name to pass on to the next page, so that it is typed only once.
+func (p person) carried() string {
+	if p.Known {
+		return ""
+	}
+	return p.Name
 }
 
 func (v *Viewer) personOf(r *http.Request) person {
@@ -183,6 +211,3 @@ func number(r *http.Request, name string) int {
 	n, _ := strconv.Atoi(r.FormValue(name))
 	return max(n, 0)
 }
-
-// caches holds what the other pages derive.
-type caches struct{}
