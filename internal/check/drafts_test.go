@@ -180,7 +180,7 @@ func delivering(t *testing.T, name string, content []byte, written string) recor
 }
 
 func TestStrayMarkdownInWord(t *testing.T) {
-	content, _ := document.ToWord(document.FromText("It is **very** old. See [the map](https://example.com), or 2 * 3."))
+	content, _ := document.ToWord(document.FromText("It is **very** old. See [the map](https://example.com), or 2 * 3. Rates** rose, and fees** fell."))
 	if v := delivering(t, "a.docx", content, "leftovers"); len(v.Findings) != 2 || v.Findings[0].Text != "**very**" {
 		t.Errorf("got %+v", v.Findings)
 	}

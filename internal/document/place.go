@@ -18,10 +18,29 @@ func (d *Document) Within(p Passage, start, end int) Span {
 	return Span{d.pastEscapes(p, start), d.pastEscapes(p, end)}
 }
 
-// pastEscapes finds where an offset in a passage's text stands in the escaped text that it was read from.
+// progress pairs an offset in a passage's text with where it stands in the escaped text that it was read from.
+type progress struct{ read, at int }
+
+// pastEscapes finds where an offset in a passage's text stands in the document. A long passage keeps milestones, so
+// that many findings in it do not each walk it from the start.
 func (d *Document) pastEscapes(p Passage, offset int) int {
-	at := p.Start
-	for read := 0; read < offset && at < p.End; {
+	from := progress{0, p.Start}
+	if offset >= countEvery {
+		milestones := Derived(d, fmt.Sprint("escapes ", p.Span), func() (milestones []progress) {
+			for reached := from; len(milestones)*countEvery <= len(p.Text); {
+				reached = d.advance(p, reached, len(milestones)*countEvery)
+				milestones = append(milestones, reached)
+			}
+			return milestones
+		})
+		from = milestones[offset/countEvery]
+	}
+	return min(d.advance(p, from, offset).at, p.End)
+}
+
+func (d *Document) advance(p Passage, from progress, offset int) progress {
+	read, at := from.read, from.at
+	for read < offset && at < p.End {
 		char, size := utf8.DecodeRuneInString(p.Text[read:])
 		switch {
 		case d.Format == JSON && d.Text[at] == '\\':
@@ -32,7 +51,7 @@ func (d *Document) pastEscapes(p Passage, offset int) int {
 			at++
 		}
 	}
-	return min(at, p.End)
+	return progress{read, at}
 }
 
 func jsonEscapeLength(letter byte, char rune) int {

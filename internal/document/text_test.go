@@ -53,8 +53,9 @@ func TestHeadersOfPeriodsAreNotAmounts(t *testing.T) {
 
 func TestFindingsPointPastEscapes(t *testing.T) {
 	for source, want := range map[string]string{
-		`{"a": "caf\u00e9 \"x\"\n\ud83d\ude00 \u00a34.2m é"}`: `\u00a34.2m`,
-		"| é a\\|b £4.2m | c |":                               "£4.2m",
+		`{"a": "caf\u00e9 \"x\"\n\ud83d\ude00 \u00a34.2m é"}`:     `\u00a34.2m`,
+		`{"a": "` + strings.Repeat(`\u00e9\n é`, 900) + `£4.2m"}`: "£4.2m",
+		"| é a\\|b £4.2m | c |":                                   "£4.2m",
 	} {
 		doc := FromText(source)
 		for _, passage := range doc.Passages() {

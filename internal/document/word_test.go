@@ -6,16 +6,21 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
 )
 
+var blankWordFile = sync.OnceValue(func() []byte {
+	content, _ := ToWord(FromText(""))
+	return content
+})
+
 // wordFile makes a docx file around some markup.
 func wordFile(tb testing.TB, body string) []byte {
 	tb.Helper()
-	blank, _ := ToWord(FromText(""))
-	file, _ := openArchive(blank, Word)
+	file, _ := openArchive(blankWordFile(), Word)
 	content, err := pack(file.File, map[string]string{
 		"word/document.xml": `<w:document xmlns:w="` + wordNamespace + `"><w:body>` + body + `</w:body></w:document>`,
 	})

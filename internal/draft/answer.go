@@ -30,6 +30,7 @@ func (p *part) examine(examiner Examiner) (open []Open) {
 	if p.filled, p.questions = hasContent(p.sentences), p.section.Questions; len(p.questions) == 0 {
 		p.questions = []Question{{Ask: strings.TrimSpace(plainTitle(p.section.Title))}}
 	}
+	p.filled = p.filled || p.section.Standard && hasContent(between(sentencesOf(p.Document, p.Gaps), p.at))
 	p.excused, _ = examiner.applies(p.section.When)
 	p.topics, p.answers = topicsOf(p.questions), make([]Answer, len(p.questions))
 	for i := range p.questions {

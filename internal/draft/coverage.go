@@ -110,10 +110,13 @@ func (d Draft) Cover(examiner Examiner) *Coverage {
 	return c
 }
 
-func (d Draft) within(at extent) []Sentence {
-	own := d.own()
-	from := func(block int) int { return sort.Search(len(own), func(i int) bool { return own[i].block >= block }) }
-	return own[from(min(at.first+1, at.end)):from(at.end)]
+func (d Draft) within(at extent) []Sentence { return between(d.own(), at) }
+
+func between(sentences []Sentence, at extent) []Sentence {
+	from := func(block int) int {
+		return sort.Search(len(sentences), func(i int) bool { return sentences[i].block >= block })
+	}
+	return sentences[from(min(at.first+1, at.end)):from(at.end)]
 }
 
 func (d Draft) emptySection(title string, at extent) record.Finding {

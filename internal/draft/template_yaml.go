@@ -51,6 +51,7 @@ func (t *Template) YAML() string {
 	for _, section := range t.Sections {
 		field("  - ", "title", strconv.Quote(section.Title))
 		field("    ", "optional", strconv.FormatBool(section.Optional))
+		field("    ", "standard", strconv.FormatBool(section.Standard))
 		field("    ", "when", strconv.Quote(section.When))
 		if len(section.Questions) > 0 {
 			out.WriteString("    questions:\n")
