@@ -66,6 +66,10 @@ func Compile(node spec.Node, env *Env) (*Compiled, error) {
 			return nil, node.Get("when").Errorf("%v", err)
 		}
 	}
+	// Any check may read evidence from the corpus, whose files join the rubric only while checks are built.
+	if _, err := corpusOf(env, spec.Node{}); err != nil {
+		return nil, err
+	}
 	if compiled.Checker, err = kind.New(value, env); err != nil {
 		return nil, value.Wrap(err)
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 
 	"holdfast/internal/document"
 	"holdfast/internal/record"
+	"holdfast/internal/spec"
 )
 
 // Bytes of text kept between samples. Passages are cheap to read again and seldom shared; files are neither.
@@ -33,15 +35,20 @@ type source struct {
 	Err      error
 }
 
-// sourcesOf reads the sample's evidence. Samples with the same evidence get the same documents, so an index kept with
-// document.Derived is built once.
+// sourcesOf reads the sample's evidence, with the corpus's text for an item that is only an id. Samples with the same
+// evidence get the same documents, so an index kept with document.Derived is built once.
 func sourcesOf(env *Env, subject *Subject) []source {
 	sources, _ := Memo(subject, "sources", func() ([]source, error) {
 		evidence := subject.Evidence()
 		sources := make([]source, len(evidence))
 		var files errgroup.Group
 		files.SetLimit(runtime.GOMAXPROCS(0))
+		corpus, _ := corpusOf(env, spec.Node{})
 		for i, item := range evidence {
+			known, listed := corpus.Get(item.ID)
+			if item.Kind = cmp.Or(item.Kind, known.Kind); item.File == nil && listed && (item.Text == "" || item.Text == item.ID) {
+				item.Text = known.Text
+			}
 			read := func() error {
 				doc, err := readEvidence(env, item)
 				sources[i] = source{item, doc, err}

@@ -101,6 +101,9 @@ func TestSpecific(t *testing.T) {
 	about("This project will deliver significant benefits to all our stakeholders.").gives(t, "specific", "fail: only 0 of 1")
 	about(sectioned(4, func(int) string { return "The Kelder Bridge project delivers robust value for our customers." })).gives(t, "specific", "fail")
 	about("The pumps at Ashby Weir in Northshire cost £4m.").gives(t, "specific", "fail: none of its names")
+	byID := answering("Their corroded tanks cannot be mended on site.")
+	byID.Case.Evidence, byID.sections = []record.Evidence{{ID: "r1"}}, "corpus: [{id: r1, text: Both units have corroded tanks.}]"
+	byID.gives(t, "specific", "pass")
 	about("").gives(t, "specific", "fail")
 	answering("The pumps at Ashby Weir cost £4m.").gives(t, "specific", "unmeasured: no evidence")
 }
