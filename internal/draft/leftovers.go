@@ -70,9 +70,9 @@ func isStandIn(text string) bool {
 	if len(spans) == 0 {
 		return len(text) <= maxStandInBytes && textToCome().MatchString(text)
 	}
-	words := document.CountWords(text)
+	words := len(keysOf(text))
 	for _, span := range spans {
-		words -= document.CountWords(text[span.Start:span.End])
+		words -= len(keysOf(text[span.Start:span.End]))
 	}
 	return words < leastContent || strings.Contains(strings.ToLower(text), "lorem ipsum")
 }
