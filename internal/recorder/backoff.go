@@ -13,10 +13,10 @@ const (
 	longestStep  = 160 // times the first delay
 	longestAsked = 2 * time.Minute
 
-	// Failures of one call in a row while nothing succeeds. At the usual first delay they take about 3 s, 30 s and 100 s.
+	// Failures of one call in a row while nothing succeeds. At the usual first delay they take about 3 s, 30 s and 75 s.
 	triesUnproven    = 7
 	triesProven      = 11
-	triesRateLimited = 20
+	triesRateLimited = 16
 	triesWhenDown    = 2
 	// A rate limit is waited out for as long as other calls get through, up to this many tries.
 	triesAtMost = 100
@@ -104,10 +104,10 @@ func (r *retries) failed(status int, asked time.Duration) (delay time.Duration, 
 	switch {
 	case r.down:
 		return 0, r.tries < triesWhenDown
+	case limited: // even from the first call: the last run may have spent this minute's allowance
+		failures, allowed = r.stalled, triesRateLimited
 	case r.successes == 0:
 		allowed = triesUnproven
-	case limited:
-		failures, allowed = r.stalled, triesRateLimited
 	}
 	if failures >= allowed || r.tries >= triesAtMost || asked > longestAsked {
 		r.down = r.stalled >= triesUnproven || asked > longestAsked

@@ -12,6 +12,8 @@ import (
 
 // clock measures the time that a sample lost to its providers' trouble. Waits that overlap count once.
 type clock struct {
+	ranOut atomic.Bool
+
 	mu       sync.Mutex
 	lost     time.Duration
 	counted  time.Time   // lost covers everything up to here, which may be in the future
@@ -91,8 +93,9 @@ func (s *Session) WithTimeout(parent context.Context, limit time.Duration) (cont
 			timer.Store(time.AfterFunc(left, check))
 			return
 		}
+		s.clock.ranOut.Store(true)
 		if x := s.clock.silentFor(limit / 2); x != nil {
-			s.noteOutage(x.call.Hash, fmt.Sprintf("%s had not answered at the time-out of %s; raise `timeout` if it is only slow", party(&x.call), limit))
+			s.noteOutage("", fmt.Sprintf("%s had not answered at the time-out of %s; raise `timeout` if it is only slow", party(&x.call), limit))
 		}
 		cancel(context.DeadlineExceeded)
 	}

@@ -46,11 +46,16 @@ func (s *Session) forward(ctx context.Context, x *exchange) record.Call {
 func (s *Session) persist(ctx context.Context, x *exchange, attempt func(context.Context, *exchange) *try) *try {
 	retry := retries{health: s.recorder.healthOf(x.upstream), firstDelay: s.recorder.firstDelay}
 	for delay := time.Duration(0); ; {
-		for delay = max(delay, retry.pause()); delay > 0 && s.sleep(ctx, delay); {
+		delay = max(delay, retry.pause())
+		heldBack := delay > 0
+		for delay > 0 && s.sleep(ctx, delay) {
 			delay = retry.pause()
 		}
 		began := time.Now()
 		t := s.judged(ctx, x, attempt)
+		if t.call.Error == abandoned && s.outlastedApp(x, heldBack && !t.streamed) {
+			t.call.Error, t.call.Transient, t.failed, t.final = "the app stopped waiting for it", true, true, true
+		}
 		t.call.LatencyMS = milliseconds(cmp.Or(t.lastPiece, time.Now()).Sub(began))
 		s.keepReal(&t.call)
 		again := false
@@ -68,6 +73,15 @@ func (s *Session) persist(ctx context.Context, x *exchange, attempt func(context
 		}
 		return t
 	}
+}
+
+// An app that leaves a call on purpose does so soon after it began, or after a piece of its stream.
+const deliberateWithin = 500 * time.Millisecond
+
+// outlastedApp reports whether an app abandoned a call because of the upstream: its own time-out came during a silence or
+// a back-off. What it answers then says nothing about it.
+func (s *Session) outlastedApp(x *exchange, heldBack bool) bool {
+	return x.call.Role != UnderTest && !s.clock.ranOut.Load() && (heldBack || x.quiet.length() > deliberateWithin)
 }
 
 // judged makes one try under the rules of the call's role: our own tool's failures are ours to be judged on, and a side

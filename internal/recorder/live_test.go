@@ -178,6 +178,29 @@ func TestASilentProviderIsAnOutage(t *testing.T) {
 	holds(t, "outage", s.End().Outage, "had not answered")
 }
 
+func TestAnAppsOwnTimeOutDuringTroubleIsAnOutage(t *testing.T) {
+	hang := func(pieces ...string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			writeStream(w, pieces...)
+			<-r.Context().Done()
+		}
+	}
+	for name, trouble := range map[string]http.HandlerFunc{
+		"silence": hang(), "a stalled stream": hang(chunk("half")), "a rate limit": answering(429, "", "Retry-After", "60"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			live := newWorld(t, "", trouble).record(func(a *app) {
+				a.client.Timeout = 3 * deliberateWithin
+				a.chat("hello")
+			})
+			holds(t, "outage", live.Outage, "stopped waiting")
+			expect(t, "calls to replay", len((&record.Sample{Calls: live.Calls}).ModelCalls()), 0)
+		})
+	}
+}
+
 func TestTheAppsOwnRetryEndsAnOutage(t *testing.T) {
 	w := newWorld(t, "", failingFirst(func(w http.ResponseWriter, _ *http.Request) { writeStream(w, chunk("half")) }))
 	clean(t, w.record(asking("hello", "hello")))
@@ -274,4 +297,16 @@ func FuzzDotEnv(f *testing.F) {
 			expect(t, "value", parseDotEnv(before + "\nLAST='" + value + "'")["LAST"], value)
 		}
 	})
+}
+
+func TestAMinuteOfRateLimitIsWaitedOutFromTheFirstCall(t *testing.T) {
+	for _, asked := range []time.Duration{0, time.Millisecond, time.Second, 20 * time.Second} {
+		retry, waited := retries{health: new(health), firstDelay: must(New(Config{})).firstDelay}, time.Duration(0)
+		for waited < time.Minute {
+			delay, again := retry.failed(http.StatusTooManyRequests, asked)
+			if waited += delay; !again {
+				t.Fatalf("asked to wait %v each time, it gave up after %v", asked, waited)
+			}
+		}
+	}
 }

@@ -49,7 +49,7 @@ type Session struct {
 	calls      []record.Call
 	mismatches []record.Mismatch
 	hosts      []string
-	outages    map[string]string // by the hash of the request, so that the app's own retry can clear one
+	outages    map[string]string // by the hash of the request, so that the app's own retry can clear one; "" for a time-out
 	refused    string
 	stubbed    map[string]int // uses of each stub so far
 }
