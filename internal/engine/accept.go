@@ -63,7 +63,8 @@ type accepting struct {
 	result  *Acceptance
 	rejects map[string]*record.Grade
 	taken   map[string]bool
-	thinned atomic.Int64 // cases with fewer samples than the old baseline had
+	called  map[string]bool // tools, by name
+	thinned atomic.Int64    // cases with fewer samples than the old baseline had
 }
 
 // Accept makes a run the baseline, then replays it once to prove that it can.
@@ -130,7 +131,7 @@ func (e *Engine) beginAccept(ctx context.Context, options AcceptOptions) (*accep
 	}
 	a := &accepting{
 		Project: p, graded: graded, whole: !chosen.Partial && len(options.Cases) == 0,
-		rejects: map[string]*record.Grade{}, taken: map[string]bool{},
+		rejects: map[string]*record.Grade{}, taken: map[string]bool{}, called: map[string]bool{},
 		result: &Acceptance{Run: chosen.ID, Commit: chosen.Code.Commit, By: repo.Author(e.Dir), Why: p.Recorder.Scrub(strings.TrimSpace(options.Why))},
 	}
 	if chosen.Settings != p.Settings() {
@@ -178,6 +179,7 @@ func (a *accepting) review(ctx context.Context) error {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the run has fewer samples than the old baseline for %s, so the live gate "+
 			"will tell a break from noise less well: next time add --samples", record.Count(thinned, "case")))
 	}
+	a.warnOfUnseenTools()
 	if a.previous != nil && a.whole {
 		gone, err := a.previous.gone()
 		if err != nil && !a.overwrites(err) {
@@ -215,6 +217,7 @@ func (a *accepting) reviewCase(ctx context.Context, c store.CaseSamples) error {
 	rejects, err := gradeRejects(ctx, a.Grader, c.Case)
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.noteTools(c.Graded)
 	if outcome.Regression != nil {
 		a.result.Regressions = append(a.result.Regressions, outcome.Regression)
 	}

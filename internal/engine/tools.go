@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"io"
+	"strings"
 
 	"holdfast/internal/baseline"
 	"holdfast/internal/record"
@@ -26,6 +27,21 @@ func (e *Engine) sideEffects(p *Project) func(run.Job) *record.Sample {
 			return samples[job.Index%len(samples)].Sample
 		}
 		return nil
+	}
+}
+
+func (a *accepting) noteTools(samples []record.Graded) {
+	for _, graded := range samples {
+		for _, call := range graded.Sample.Calls {
+			a.called[call.Tool] = a.called[call.Tool] || !call.Observed
+		}
+	}
+}
+
+func (a *accepting) warnOfUnseenTools() {
+	if unseen := a.Recorder.UnseenSideEffects(a.called); a.whole && unseen != nil {
+		a.result.Warnings = append(a.result.Warnings, "no call to "+strings.Join(unseen, " or ")+" reached the recorder: if the app "+
+			"made one, its client passes the recorder by and the side effect is real, so name the variable with its URL in the tool's `env`")
 	}
 }
 

@@ -35,6 +35,17 @@ func (r *Recorder) WithholdsSideEffects() bool {
 	return !r.config.AllowSideEffects && slices.ContainsFunc(r.tools.all, func(t *tool) bool { return slices.Contains(t.allRoles(), SideEffects) })
 }
 
+// UnseenSideEffects names the tools with side effects that are known only by their address and are not among those
+// called. Either nothing needs them, or the app reaches them with a client that passes the recorder by.
+func (r *Recorder) UnseenSideEffects(called map[string]bool) (names []string) {
+	for _, t := range r.tools.all {
+		if (t.base != nil || len(t.Host) > 0) && t.Env == "" && slices.Contains(t.allRoles(), SideEffects) && !called[t.Name] {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
 // standIn answers a tool call from a stub or the recording, or refuses it, and keeps it. It reports false when the tool
 // must be called for real.
 func (s *Session) standIn(call *record.Call) bool {
