@@ -24,11 +24,12 @@ type Line struct {
 	changes   wire.Env
 	keyVars   []string // the providers' key variables that it set
 	usesAzure bool
-	doors     []string // the addresses that stand in for its tools
 	life      context.Context
 	end       context.CancelFunc
 
 	mu       sync.Mutex
+	doors    []string          // the addresses that stand in for its tools
+	ports    map[string]string // those that stand in for a whole host, by its address
 	attached *Session
 	routes   map[string]*Session // by trace id; nil for a sample that has ended
 	routed   map[*Session]bool   // the samples that are running under a route
@@ -49,7 +50,7 @@ func (r *Recorder) Line(mode Mode, env []string) (*Line, error) {
 	l := &Line{
 		recorder: r, server: server, mode: mode, token: strings.ToLower(rand.Text()), env: parseEnv(env),
 		routes: map[string]*Session{}, routed: map[*Session]bool{}, setup: map[string]Outcome{},
-		pending: map[string]*pendingCall{}, links: map[*tool]*mcpLink{},
+		pending: map[string]*pendingCall{}, links: map[*tool]*mcpLink{}, ports: map[string]string{},
 	}
 	l.life, l.end = context.WithCancel(r.life)
 	fillIn(l.env, r.dotEnv)
@@ -68,7 +69,7 @@ func (r *Recorder) Line(mode Mode, env []string) (*Line, error) {
 		}
 	}
 	l.changes = l.providerVariables()
-	if err := errors.Join(l.addProxyVariables(), l.addToolVariables()); err != nil {
+	if err := errors.Join(l.addProxyVariables(), l.addPreloadVariables(), l.addToolVariables()); err != nil {
 		l.end()
 		return nil, err
 	}

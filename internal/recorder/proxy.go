@@ -26,11 +26,19 @@ func (r *Recorder) serveProxy(w http.ResponseWriter, request *http.Request) {
 		writeJSON(w, http.StatusProxyAuthRequired, wire.ErrorBody("holdfast: this proxy serves only the processes of a run"))
 	case request.Method != http.MethodConnect:
 		l.serveAddressed(w, request, nil)
-	case l.claims(request.Host) || l.providerAt(request.Host) != nil:
-		l.intercept(w, request.Host)
+	case l.records(request.Host):
+		if near, release, ok := l.takeOver(w); ok {
+			defer release()
+			l.intercept(near, request.Host)
+		}
 	case l.admits(w, request.Host):
 		l.tunnel(w, request)
 	}
+}
+
+// records reports whether a host's calls are a tool's or a model's.
+func (l *Line) records(hostPort string) bool {
+	return l.claims(hostPort) || l.providerAt(hostPort) != nil
 }
 
 // claims reports whether a host has a tool.
@@ -39,6 +47,8 @@ func (l *Line) claims(hostPort string) bool {
 }
 
 func (l *Line) owns(hostPort string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	return hostPort == l.server || slices.Contains(l.doors, hostPort)
 }
 
@@ -139,19 +149,22 @@ func pour(to net.Conn, from io.Reader) {
 	_ = closeWrite(to)
 }
 
-// intercept stands in for a host at the end of a tunnel. Node also tunnels plain HTTP.
-func (l *Line) intercept(w http.ResponseWriter, hostPort string) {
-	near, release, ok := l.takeOver(w)
-	if !ok {
-		return
-	}
-	defer release()
+// intercept stands in for a host on a connection, which may carry HTTPS or plain HTTP.
+func (l *Line) intercept(near bufferedConn, hostPort string) {
 	const tlsHandshake = 0x16
 	conn, scheme, host := net.Conn(near), "http", strings.TrimSuffix(hostPort, ":80")
-	if first, _ := near.reader.Peek(1); len(first) == 1 && first[0] == tlsHandshake {
+	switch first, _ := near.reader.Peek(1); {
+	case len(first) == 0:
+		return
+	case first[0] != tlsHandshake && (first[0] < 'A' || first[0] > 'Z'):
+		for _, s := range l.running() {
+			s.noteRefusal(fmt.Sprintf("the app sent %s something that is not HTTP: give the tool's `host` its port, to tell the two apart", hostPort))
+		}
+		return
+	case first[0] == tlsHandshake:
 		name, _, _ := net.SplitHostPort(hostPort)
 		secure := tls.Server(near, &tls.Config{
-			NextProtos:     []string{"http/1.1"},
+			NextProtos:     []string{"http/1.1", "h2"},
 			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return l.recorder.authority.certificateFor(name) },
 		})
 		if err := secure.HandshakeContext(l.life); err != nil {

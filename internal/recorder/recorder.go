@@ -64,6 +64,7 @@ type Recorder struct {
 	expected  expectations
 	address   func() (string, error) // listens on first use
 	authority authority
+	preloads  func() (folder string, err error) // writes them on first use
 
 	life    context.Context
 	end     context.CancelFunc
@@ -89,6 +90,7 @@ func New(config Config) (*Recorder, error) {
 	badFile := r.readDotEnv()
 	r.transport = newTransport(r.env)
 	r.address = sync.OnceValues(func() (string, error) { return listen(r.life, r.serveHTTP) })
+	r.preloads = sync.OnceValues(r.writePreloads)
 	return r, errors.Join(badFile, badPattern, badTool)
 }
 

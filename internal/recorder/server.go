@@ -17,14 +17,22 @@ import (
 
 // listen serves on a new loopback port until ctx ends, and returns its address.
 func listen(ctx context.Context, handler http.HandlerFunc) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	listener, err := openPort(ctx)
 	if err != nil {
-		return "", fmt.Errorf("the recorder cannot listen: %w", err)
+		return "", err
 	}
 	web := newWebServer(ctx, handler)
 	context.AfterFunc(ctx, func() { _ = web.Close() })
 	go func() { _ = web.Serve(listener) }() // it returns when closed
 	return listener.Addr().String(), nil
+}
+
+func openPort(ctx context.Context) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("the recorder cannot listen: %w", err)
+	}
+	return listener, nil
 }
 
 func newWebServer(ctx context.Context, handler http.HandlerFunc) *http.Server {
@@ -33,6 +41,7 @@ func newWebServer(ctx context.Context, handler http.HandlerFunc) *http.Server {
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	web.Protocols.SetHTTP1(true)
+	web.Protocols.SetHTTP2(true)
 	web.Protocols.SetUnencryptedHTTP2(true) // Node's Bedrock client speaks nothing else
 	return web
 }
@@ -62,6 +71,8 @@ func (r *Recorder) serveHTTP(w http.ResponseWriter, request *http.Request) {
 		line.serveFunction(w, request, name)
 	case section == resultSection:
 		line.serveResult(w, request, name)
+	case section == routeSection:
+		line.serveRoute(w, name)
 	case section == viaMCP:
 		line.serveShim(w, name)
 	default:

@@ -76,7 +76,7 @@ func TestTheAuthorityLastsOnlyForTheRun(t *testing.T) {
 	w := newWorld(t, "", whereAsked)
 	r := w.recorder()
 	bundle := w.start(r, Live).env["REQUESTS_CA_BUNDLE"]
-	for _, file := range must(filepath.Glob(filepath.Join(filepath.Dir(bundle), "*"))) {
+	for _, file := range must(filepath.Glob(filepath.Join(filepath.Dir(bundle), "*.*"))) {
 		expect(t, "a key on disk", strings.Contains(string(must(os.ReadFile(file))), "PRIVATE"), false)
 	}
 	if roots := strings.Count(string(must(os.ReadFile(bundle))), "BEGIN"); roots < 50 {
