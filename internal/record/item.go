@@ -36,10 +36,10 @@ type Item struct {
 	Corrected  Value      `json:"corrected,omitzero"`
 	Other      Value      `json:"other,omitzero"` // the remaining columns of a row that had no input
 
-	// Decided is when Outcome was reported, if after Time, and Replaced holds the outcomes reported with that same time
-	// before it. With them, adding an old export again cannot undo a newer one.
-	Decided  time.Time `json:"decided,omitzero"`
-	Replaced []Outcome `json:"replaced,omitempty"`
+	Decided time.Time `json:"decided,omitzero"` // when Outcome was reported, if after Time
+	// Heard has a hash of each thing that a report has said, once there has been more than one. With it, adding an old
+	// export again cannot undo a newer one.
+	Heard []string `json:"heard,omitempty"`
 
 	Trace   string `json:"-"` // in a report made from spans: the trace's id
 	Partial bool   `json:"-"` // that report lacks the root span, and so only fills gaps
@@ -86,41 +86,67 @@ func Merged(item *Item, reports []*Item) (merged *Item, changes int) {
 		if at == first {
 			continue
 		}
-		if next := item.updated(report); !next.Equal(item) {
-			item, changes = next, changes+1
+		next := item.updated(report)
+		if !next.Equal(item) {
+			changes++
 		}
+		item = next
 	}
 	return item, changes
 }
 
-// Equal reports whether two states of an item would be stored alike.
+// Equal reports whether two states of an item say the same of it.
 func (i *Item) Equal(other *Item) bool {
 	return i == other || i.Time.Equal(other.Time) && i.Outcome == other.Outcome && i.Route == other.Route &&
 		[...]Value{i.Input, i.Output, i.Corrected, i.Other} == [...]Value{other.Input, other.Output, other.Corrected, other.Other} &&
-		i.Decided.Equal(other.Decided) && slices.Equal(i.Replaced, other.Replaced) &&
 		reflect.DeepEqual([]any{i.Value, i.Evidence, i.Candidates}, []any{other.Value, other.Evidence, other.Candidates})
 }
 
+// claims hashes what a report says that the system did, and what it says became of that.
+func (i *Item) claims() (content, decision string) {
+	hash := func(parts ...any) string { return Hash([]byte(ValueOf(parts)))[:12] }
+	return hash(i.Input.Canonical(), i.Output, i.Route, i.Value, i.Evidence, i.Candidates), hash(i.Time.UnixMicro(), i.Outcome, i.Corrected)
+}
+
 func (i *Item) updated(report *Item) *Item {
-	next := *i
-	next.takeContent(report)
-	decided := cmp.Or(i.Decided, i.Time)
-	reported := cmp.Or(report.Time, decided)
-	if reported.Before(i.Time) {
-		next.Time = reported
+	if i.Heard == nil && i.Equal(report) {
+		return i
 	}
-	repeat := reported.Equal(decided) && slices.Contains(i.Replaced, report.Outcome)
-	if current := !reported.Before(decided) && !repeat; current || i.Outcome == "" {
-		next.Corrected = cmp.Or(report.Corrected, i.Corrected)
-		if report.Outcome != "" {
-			next.decide(report.Outcome, reported.Equal(decided))
-			decided = reported
+	next := *i
+	if next.Heard = slices.Clone(i.Heard); i.Heard == nil {
+		content, decision := i.claims()
+		next.Heard = []string{content, decision}
+	}
+	content, decision := report.claims()
+	if next.Other = cmp.Or(i.Other, report.Other); next.hears(content) {
+		next.takeContent(report)
+	}
+	decided := cmp.Or(i.Decided, i.Time)
+	if (report.Outcome != "" || report.Corrected != "") && next.hears(decision) {
+		reported := cmp.Or(report.Time, decided)
+		if reported.Before(decided) && i.Outcome != "" {
+			next.Corrected = cmp.Or(i.Corrected, report.Corrected)
+		} else {
+			next.Outcome, next.Corrected, decided = cmp.Or(report.Outcome, i.Outcome), cmp.Or(report.Corrected, i.Corrected), reported
 		}
+	}
+	if !report.Time.IsZero() && report.Time.Before(i.Time) {
+		next.Time = report.Time
 	}
 	if next.Decided = decided; decided.Equal(next.Time) {
 		next.Decided = time.Time{}
 	}
 	return &next
+}
+
+// hears notes a claim, and reports whether it is new.
+func (i *Item) hears(claim string) bool {
+	const mostHeard = 200
+	isNew := !slices.Contains(i.Heard, claim)
+	if isNew {
+		i.Heard = append(i.Heard[max(0, len(i.Heard)-mostHeard):], claim)
+	}
+	return isNew
 }
 
 func (i *Item) takeContent(report *Item) {
@@ -131,7 +157,6 @@ func (i *Item) takeContent(report *Item) {
 	}
 	i.Input, i.Output = cmp.Or(first.Input, second.Input), cmp.Or(first.Output, second.Output)
 	i.Route, i.Value = cmp.Or(first.Route, second.Route), cmp.Or(first.Value, second.Value)
-	i.Other, i.Corrected = cmp.Or(kept.Other, report.Other), cmp.Or(kept.Corrected, report.Corrected)
 	if i.Evidence = first.Evidence; i.Evidence == nil {
 		i.Evidence = second.Evidence
 	}
@@ -146,15 +171,6 @@ func (i *Item) GradesLike(other *Item) bool {
 		return ValueOf([]any{WeekOf(i.Time), i.Given(), i.Answer(), i.Evidence, i.Candidates})
 	}
 	return seen(i) == seen(other)
-}
-
-func (i *Item) decide(outcome Outcome, sameTime bool) {
-	if !sameTime {
-		i.Replaced = nil
-	} else if i.Outcome != "" && i.Outcome != outcome {
-		i.Replaced = append(slices.Clone(i.Replaced), i.Outcome)
-	}
-	i.Outcome = outcome
 }
 
 // Week counts weeks, which start on Monday in UTC, from the start of 1970.

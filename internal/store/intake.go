@@ -72,11 +72,10 @@ func (in *Intake) add(id string, reports []*record.Item) (used bool, err error) 
 		return in.insert(reports)
 	}
 	now, changes := record.Merged(was, reports)
-	if now.Equal(was) {
-		in.Unchanged += len(reports)
+	in.Updated, in.Unchanged = in.Updated+changes, in.Unchanged+len(reports)-changes
+	if changes == 0 && slices.Equal(now.Heard, was.Heard) {
 		return true, nil
 	}
-	in.Updated, in.Unchanged = in.Updated+changes, in.Unchanged+len(reports)-changes
 	in.counts[was.Kind()]--
 	if !was.GradesLike(now) {
 		if err := in.dropGrades(id); err != nil {

@@ -2,9 +2,11 @@ package suite
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
@@ -104,10 +106,20 @@ func FuzzSetKey(f *testing.F) {
 	f.Add("a: 1 # c\nb:\n  - {k: 'x', y: [1]}\n", "/b/0", "why")
 	f.Add("k: |\n  x\n", "", "a: b\n")
 	f.Fuzz(func(t *testing.T, text, pointer, value string) {
-		if edited, err := setKey(text, pointer, "k", record.String(value)); err == nil {
-			if again, err := setKey(edited, pointer, "k", record.String(value)); err == nil && len(again) > len(edited)+len(text)+8 {
-				t.Fatalf("setting it again gave %q", again)
+		edited, err := setKey(text, pointer, "k", record.String(value))
+		if err != nil {
+			return
+		}
+		node, err := spec.Parse("", []byte(edited))
+		for token := range jsontext.Pointer(pointer).Tokens() {
+			if index, notIndex := strconv.Atoi(token); notIndex == nil && node.Value.IsList() {
+				node = node.Items()[index]
+			} else {
+				node = node.Get(token)
 			}
+		}
+		if got := node.Get("k").Value; err != nil || got != record.String(value) {
+			t.Fatalf("%q holds %s, %v", edited, got, err)
 		}
 	})
 }

@@ -112,7 +112,7 @@ func (s *source) find(path []string) *yaml.Node {
 		if node.Kind == yaml.MappingNode {
 			index, err = keyIndex(node, token)+1, nil
 		}
-		if err != nil || index >= len(node.Content) || node.Kind == yaml.MappingNode && index == 0 {
+		if err != nil || index < 0 || index >= len(node.Content) || node.Kind == yaml.MappingNode && index == 0 {
 			return nil
 		}
 		node = node.Content[index]
