@@ -86,7 +86,10 @@ type Report struct {
 // Scrub takes credentials out of the item's text.
 func (r Report) Scrub(scrub func(string) string) {
 	for _, value := range [...]*record.Value{&r.Input, &r.Output, &r.Corrected, &r.Other} {
-		*value = record.Value(scrub(string(*value)))
+		// A credential that was written as a number leaves text that is no longer JSON.
+		if scrubbed := scrub(string(*value)); scrubbed != string(*value) {
+			*value = record.String(scrubbed).Parsed()
+		}
 	}
 	for i := range r.Evidence {
 		r.Evidence[i].ID, r.Evidence[i].Text = scrub(r.Evidence[i].ID), scrub(r.Evidence[i].Text)

@@ -42,6 +42,9 @@ func Validate(item *record.Item) error {
 	case !item.Time.IsZero() && !isPlausible(item.Time):
 		return BadRow{fmt.Errorf("item %q: %s cannot be when this happened", item.ID, item.Time.Format(time.DateOnly))}
 	}
+	if _, err := record.Marshal(item); err != nil {
+		return BadRow{fmt.Errorf("item %q: %w", item.ID, err)}
+	}
 	item.Time = item.Time.UTC().Truncate(time.Microsecond)
 	return nil
 }

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"bytes"
 	"database/sql"
 	"slices"
+	"strconv"
 	"time"
 
 	"holdfast/internal/record"
@@ -98,7 +100,7 @@ func (in *Intake) insert(reports []*record.Item) (inserted bool, err error) {
 }
 
 func (in *Intake) save(query string, item *record.Item) (saved bool, err error) {
-	text, err := encode(item)
+	text, err := encodeItem(item)
 	if err != nil {
 		return false, err
 	}
@@ -113,6 +115,30 @@ func (in *Intake) save(query string, item *record.Item) (saved bool, err error) 
 	rows, err := result.RowsAffected()
 	in.counts[item.Kind()] += int(rows)
 	return rows > 0, err
+}
+
+// encodeItem joins the values of a plain item, which are JSON already. Checking them again takes a tenth of an intake.
+func encodeItem(item *record.Item) (string, error) {
+	if item.Evidence != nil || item.Candidates != nil || item.Heard != nil {
+		return encode(item)
+	}
+	text := append(make([]byte, 0, item.Size()+128), '{')
+	add := func(key string, value record.Value) {
+		if value != "" {
+			text = append(append(append(text, key...), value...), ',')
+		}
+	}
+	add(`"input":`, item.Input)
+	add(`"output":`, item.Output)
+	add(`"corrected":`, item.Corrected)
+	add(`"other":`, item.Other)
+	if item.Route != "" {
+		add(`"route":`, record.String(item.Route))
+	}
+	if item.Value != nil {
+		text = strconv.AppendFloat(append(text, `"value":`...), *item.Value, 'g', -1, 64)
+	}
+	return string(append(bytes.TrimSuffix(text, []byte(",")), '}')), nil
 }
 
 func (in *Intake) dropGrades(id string) error {

@@ -84,3 +84,11 @@ func TestGradesAreOfOneRubricAndOfTheItemAsItStands(t *testing.T) {
 		}
 	})
 }
+
+func TestAPlainItemIsEncodedAsAnyOther(t *testing.T) {
+	for _, item := range []*record.Item{{}, {Input: `{"a":1}`, Output: `"x"`, Corrected: "2", Other: "[]", Route: `a"b`, Value: new(1e21)}} {
+		if got, _ := encodeItem(item); record.Value(got).Canonical() != record.ValueOf(item).Canonical() {
+			t.Errorf("got %s", got)
+		}
+	}
+}
