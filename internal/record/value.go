@@ -42,9 +42,21 @@ func ValueOf(v any) Value {
 
 // String returns text as a JSON string.
 func String(text string) Value {
+	if isPlain(text) {
+		return Value(`"` + text + `"`)
+	}
 	// The only error is invalid UTF-8, which AppendQuote has already replaced.
 	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+8), text)
 	return Value(quoted)
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
 }
 
 // ParseValue checks and compacts JSON text.
