@@ -173,7 +173,7 @@ func Grading(p *Printer, g *production.Grading) {
 	if g.Sampled == 0 {
 		p.Linef("Every item with an output has been graded by these checks already.")
 	} else {
-		p.Linef("Graded %s by %s: %d pass, %s fail, %s unmeasured", record.Count(g.Graded, "item"), Some(g.Checks, 6),
+		p.Linef("Graded %s by %s: %d pass, %v fail, %v unmeasured", record.Count(g.Graded, "item"), Some(g.Checks, 6),
 			g.Pass, count(p, record.Fail, g.Fail), count(p, record.Unmeasured, g.Unmeasured))
 	}
 	if g.Cost == nil || *g.Cost > 0 {
