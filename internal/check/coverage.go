@@ -101,7 +101,7 @@ func coverageVerdict(d draft.Draft, found *draft.Coverage, limit float64) record
 	}
 	empty := slices.Concat(found.EmptySections, found.EmptyTables)
 	verdict := faultless(empty, tally.Questions-tally.Unknown)
-	verdict.Total, verdict.Findings = tally.Questions, append(empty, d.Unanswered(found)...)
+	verdict.Total, verdict.Findings = tally.Questions, slices.Concat(empty, d.Unanswered(found))
 	switch status, summary := tally.Within(limit); {
 	case tally.Unseen > 0:
 		verdict.Status, verdict.Reason = record.Unmeasured, record.Count(tally.Unseen, "part")+" of the document could not be read"

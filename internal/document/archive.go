@@ -57,7 +57,7 @@ func (a *archive) read(name string) (string, error) {
 	if err != nil {
 		return "", damaged(name, err)
 	}
-	defer reader.Close()
+	defer func() { _ = reader.Close() }()
 	var content strings.Builder
 	content.Grow(int(part.UncompressedSize64))
 	if _, err := io.Copy(&content, reader); err != nil {

@@ -81,7 +81,7 @@ func extractPDF(content []byte) ([]pdfPage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the PDF reader did not start: %w", err)
 	}
-	defer engine.Close()
+	defer func() { _ = engine.Close() }()
 	opened, err := engine.OpenDocument(&requests.OpenDocument{File: &content})
 	if errors.Is(err, pdferrors.ErrPassword) {
 		return nil, errors.New("it has a password: save a copy without one")
@@ -154,9 +154,10 @@ func surveyPage(engine pdfium.Pdfium, page requests.Page) (pageSurvey, error) {
 		if err != nil {
 			return survey, err
 		}
-		if kind.Type == enums.FPDF_PAGEOBJ_FORM {
+		switch kind.Type {
+		case enums.FPDF_PAGEOBJ_FORM:
 			survey.forms++
-		} else if kind.Type == enums.FPDF_PAGEOBJ_IMAGE {
+		case enums.FPDF_PAGEOBJ_IMAGE:
 			box, err := engine.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object.PageObject})
 			if err != nil {
 				return survey, err

@@ -42,7 +42,7 @@ func readWorkbook(content []byte) (*Document, error) {
 	if err != nil {
 		return nil, damaged(name, err)
 	}
-	defer book.Close()
+	defer func() { _ = book.Close() }()
 	parts := map[string]string{}
 	for _, link := range links {
 		if link.kind == "worksheet" {
@@ -94,7 +94,7 @@ func (r *workbookReader) shownCells(sheet string) ([][]Cell, error) {
 	if err != nil {
 		return nil, damaged(sheet, err)
 	}
-	defer lines.Close()
+	defer func() { _ = lines.Close() }()
 	var rows [][]Cell
 	for lines.Next() {
 		texts, err := lines.Columns()

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strings"
 
 	"holdfast/internal/document"
 	"holdfast/internal/record"
@@ -31,7 +32,7 @@ func NewReading(file string, doc *document.Document, all bool) *Reading {
 
 // Text prints the document, and then what could not be read.
 func (r *Reading) Text(p *Printer) {
-	p.Block("", r.Content, 0)
+	p.Block("", strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(r.Content), 0)
 	if len(r.Unread) > 0 {
 		p.Gap()
 	}

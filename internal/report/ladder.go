@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"holdfast/internal/check"
 	"holdfast/internal/engine"
 	"holdfast/internal/ladder"
@@ -47,7 +49,7 @@ func DraftGrade(p *Printer, r *engine.DraftGrade) {
 	if unmeasured = append(unmeasured, unreadLines(r.Unread)...); len(unmeasured) > 0 {
 		p.Heading("Not measured")
 		for _, line := range unmeasured[:min(len(unmeasured), listed)] {
-			p.Linef("  %s %s", p.Mark(record.Unmeasured), line)
+			bullet(p, p.Mark(record.Unmeasured), line)
 		}
 		p.More(len(unmeasured), listed, "use --format json")
 	}
@@ -119,9 +121,20 @@ func whyNotHigher(p *Printer, s *ladder.Standing) {
 	p.Heading("Why not level %d", s.Level+1)
 	for _, rule := range s.Rungs[s.Level].Rules {
 		if rule.Status != record.Pass {
-			p.Linef("  %s %s: %s", p.Mark(rule.Status), rule.Name, record.Clip(rule.Summary, 2*p.Width))
+			bullet(p, p.Mark(rule.Status), rule.Name+": "+rule.Summary)
 		}
 	}
+}
+
+// bullet prints text behind a mark, wrapped in a terminal and on one line in a log.
+func bullet(p *Printer, mark Styled, text string) {
+	const indent = "    "
+	if text = Clean(text); p.colour {
+		text = ansi.Wrap(text, p.Width-len(indent), "")
+	}
+	first, rest, _ := strings.Cut(text, "\n")
+	p.Linef("  %s %s", mark, first)
+	p.Block(indent, rest, 0)
 }
 
 func findings(p *Printer, title string, found []ladder.Missing) {
@@ -130,7 +143,7 @@ func findings(p *Printer, title string, found []ladder.Missing) {
 	}
 	p.Heading("%s", title)
 	for _, item := range found[:min(len(found), listed)] {
-		p.Linef("  - %s", item.Message)
+		bullet(p, "-", item.Message)
 		p.Linef("    %s", p.Dim(strings.TrimSuffix(item.Check+" · "+item.Place, " · ")))
 	}
 	p.More(len(found), listed, "use --annotate OUT.docx or --format json")
