@@ -51,7 +51,7 @@ func (e supportExport) save(path string) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	out := bufio.NewWriter(file)
 	if err := e.write(out); err != nil {
 		return err
@@ -64,7 +64,7 @@ func (e supportExport) write(out io.Writer) error {
 	header := []string{"id", "time", "outcome", "input", "output", "route", "value", "corrected"}
 	if e.messy {
 		rows.Comma, rows.UseCRLF = ';', true
-		fmt.Fprint(out, "\ufeffHelp desk export;;;;;;;\r\n\r\n")
+		_, _ = fmt.Fprint(out, "\ufeffHelp desk export;;;;;;;\r\n\r\n")
 		header = []string{"Ticket", "Created at", "Status", "Message", "Reply", "Route", "Order value", "Agent reply"}
 	}
 	_ = rows.Write(header)

@@ -16,6 +16,9 @@ func init() { register(casesCommand) }
 
 func casesCommand(a *app) *cobra.Command {
 	list := func(*cobra.Command, []string) error {
+		if _, err := a.engine().Suite(); err != nil {
+			return err
+		}
 		u, err := a.engine().Upkeep()
 		if err != nil {
 			return err

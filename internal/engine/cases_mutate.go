@@ -210,9 +210,10 @@ func noticed(steps []grade.Step, sample *record.Sample, damages []upkeep.Damage,
 		seen[damage.Kind], doubt = record.Worst(status, seen[damage.Kind]), cmp.Or(doubt, why)
 	}
 	for _, kind := range upkeep.DamageKinds {
-		if seen[kind] == record.Fail {
+		switch seen[kind] {
+		case record.Fail:
 			result.Noticed = append(result.Noticed, kind)
-		} else if seen[kind] == record.Pass {
+		case record.Pass:
 			result.Missed = append(result.Missed, kind)
 		}
 	}

@@ -26,6 +26,10 @@ func (e *Engine) Pick(each int, options WriteOptions) (*NewCases, error) {
 	if err != nil {
 		return nil, err
 	}
+	w, err := u.newWriter("picked.yaml", options)
+	if err != nil {
+		return nil, err
+	}
 	wanted := map[string]int{}
 	for _, bucket := range upkeep.Picked {
 		drafts := slices.DeleteFunc(slices.Clone(u.Cases), func(c *record.Case) bool { return c.Bucket != bucket || !suite.IsDraft(c) })
@@ -35,7 +39,6 @@ func (e *Engine) Pick(each int, options WriteOptions) (*NewCases, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := u.newWriter("picked.yaml", options)
 	w.Warnings = warnings
 	for _, choice := range choices {
 		item, err := stored.Item(choice.Item)
@@ -89,6 +92,11 @@ func (e *Engine) AddCase(ctx context.Context, options AddOptions) (*NewCases, er
 		return nil, err
 	}
 	defer release()
+	options.Incident = options.Incident || options.Bucket == upkeep.Incident
+	w, err := u.newWriter(map[bool]string{false: "added.yaml", true: "incidents.yaml"}[options.Incident], options.WriteOptions)
+	if err != nil {
+		return nil, err
+	}
 	c, output, err := e.source(u, options)
 	if err != nil {
 		return nil, err
@@ -99,17 +107,15 @@ func (e *Engine) AddCase(ctx context.Context, options AddOptions) (*NewCases, er
 	c.ID, c.Bucket, c.Why = cmp.Or(options.ID, c.ID), cmp.Or(options.Bucket, c.Bucket), cmp.Or(options.Why, c.Why)
 	c.Expectation, c.Expected = cmp.Or(options.Expectation, c.Expectation), cmp.Or(options.Expected, c.Expected)
 	c.Checks, c.Revised = slices.Concat(c.Checks, options.Checks), ""
-	name := "added.yaml"
 	if options.Incident || c.Bucket == upkeep.Incident {
 		if output == "" {
 			return nil, fmt.Errorf("%s has no output to pin: add it with `holdfast production add FILE --map output=COLUMN`", options.Name)
 		}
-		name, c.Bucket, c.Rejects, c.Critical = "incidents.yaml", upkeep.Incident, output, nil
+		c.Bucket, c.Rejects, c.Critical = upkeep.Incident, output, nil
 		if c.Expected == output && options.Expected == "" {
 			c.Expected = ""
 		}
 	}
-	w := u.newWriter(name, options.WriteOptions)
 	stored, err := e.Store()
 	if err != nil {
 		return nil, err

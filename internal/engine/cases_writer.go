@@ -37,30 +37,38 @@ type NewCases struct {
 // caseWriter gathers new cases for one file.
 type caseWriter struct {
 	NewCases
-	*Upkeep
+	suite   *Upkeep
 	options WriteOptions
 	ids     map[string]bool
 	files   map[string]func() ([]byte, error) // to write beside it
 }
 
-func (u *Upkeep) newWriter(name string, options WriteOptions) *caseWriter {
-	w := &caseWriter{Upkeep: u, options: options, ids: map[string]bool{}, files: map[string]func() ([]byte, error){}}
+// newWriter also counts the cases already in its file among the suite's, so that none is made twice.
+func (u *Upkeep) newWriter(name string, options WriteOptions) (*caseWriter, error) {
+	w := &caseWriter{suite: u, options: options, ids: map[string]bool{}, files: map[string]func() ([]byte, error){}}
 	if w.File = cmp.Or(options.Out, u.Suite.PathFor(name)); !suite.IsYAML(w.File) {
 		w.File = filepath.Join(w.File, name)
+	}
+	if _, missing := os.Stat(w.File); missing == nil && !u.Suite.Reads(w.File) {
+		unread, err := u.Suite.WrittenIn(w.File, u.Blobs)
+		if err != nil {
+			return nil, err
+		}
+		u.Cases = append(u.Cases, unread...)
 	}
 	for _, c := range u.All() {
 		w.ids[c.ID] = true
 	}
-	return w
+	return w, nil
 }
 
 // add returns the case as it will be read back. blobs holds its files.
 func (w *caseWriter) add(c *record.Case, blobs record.Blobs) *record.Case {
 	plain := *c
 	plain.Selected, plain.Meta, plain.Files = time.Now().Format(time.DateOnly), "", nil
-	written := spec.Node{Value: w.scrubbed(record.ValueOf(&plain))}.Members()
+	written := spec.Node{Value: w.suite.scrubbed(record.ValueOf(&plain))}.Members()
 	if c.Meta != "" {
-		written = append(written, member("meta", w.scrubbed(c.Meta)))
+		written = append(written, member("meta", w.suite.scrubbed(c.Meta)))
 	}
 	if !w.options.KeepPersonal {
 		w.Replaced += upkeep.Redact(written)
@@ -71,7 +79,7 @@ func (w *caseWriter) add(c *record.Case, blobs record.Blobs) *record.Case {
 		plain.ID = stem + "-" + strconv.Itoa(n)
 	}
 	w.ids[plain.ID], written[0].Value = true, record.String(plain.ID)
-	w.NewCases.Cases = append(w.NewCases.Cases, spec.Object(w.withFiles(written, c, blobs)))
+	w.Cases = append(w.Cases, spec.Object(w.withFiles(written, c, blobs)))
 	return &plain
 }
 
@@ -106,7 +114,7 @@ func (w *caseWriter) withFiles(written []spec.Member, c *record.Case, blobs reco
 // review refuses checks that cannot be built, and says what the case still lacks.
 func (w *caseWriter) review(ctx context.Context, c *record.Case, blobs record.Blobs) error {
 	c.Origin = record.Origin{File: "--check"}
-	grader, _, err := w.suiteGrader(w.Suite.Checks, services{blobs: blobs, cache: &record.Memory{}, offline: true})
+	grader, _, err := w.suite.suiteGrader(w.suite.Suite.Checks, services{blobs: blobs, cache: &record.Memory{}, offline: true})
 	if err != nil {
 		return err
 	}
@@ -130,7 +138,7 @@ func (w *caseWriter) review(ctx context.Context, c *record.Case, blobs record.Bl
 }
 
 func (w *caseWriter) write(comment string) error {
-	if w.options.DryRun || len(w.NewCases.Cases) == 0 {
+	if w.options.DryRun || len(w.Cases) == 0 {
 		return nil
 	}
 	for name, read := range w.files {
@@ -146,13 +154,13 @@ func (w *caseWriter) write(comment string) error {
 	if len(w.files) > 0 && !w.options.KeepPersonal {
 		w.Warnings = append(w.Warnings, "the files that it uses were copied as they are: look for personal data in them before you commit")
 	}
-	if err := suite.Append(w.File, comment, w.NewCases.Cases); err != nil {
+	if err := suite.Append(w.File, comment, w.Cases); err != nil {
 		return err
 	}
-	if w.Written = true; w.Suite.Reads(w.File) {
+	if w.Written = true; w.suite.Suite.Reads(w.File) {
 		return nil
 	}
-	if w.Included = w.Suite.Root.Present() && w.options.Out == "" && !w.casesAreRows() && w.Suite.Include(w.File) == nil; !w.Included {
+	if w.Included = w.suite.Suite.Root.Present() && w.options.Out == "" && !w.suite.casesAreRows() && w.suite.Suite.Include(w.File) == nil; !w.Included {
 		w.Warnings = append(w.Warnings, "the suite does not read "+w.File+" yet: name it under `cases:` in holdfast.yaml")
 	}
 	return nil

@@ -180,11 +180,12 @@ func readBatches(ctx context.Context, reports iter.Seq2[production.Report, error
 		return ctx.Err()
 	}
 	for report, err := range reports {
-		if production.IsBadRow(err) {
+		switch {
+		case production.IsBadRow(err):
 			batch.faults = append(batch.faults, err)
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else {
+		default:
 			report.Scrub(scrub)
 			batch.reports, batch.bytes = append(batch.reports, report), batch.bytes+report.Size()
 		}

@@ -246,7 +246,7 @@ func (r *Reader) gatherRest(item *record.Item, row table.Row, taken []string) {
 		if len(r.unseen) > 0 {
 			delete(r.unseen, cell.Key)
 		}
-		if !isField && !(several && isPart) && len(r.unused) < 200 {
+		if !isField && (!several || !isPart) && len(r.unused) < 200 {
 			r.unused[cell.Key], r.restAsInput = true, r.restAsInput || isPart
 		}
 	}

@@ -53,6 +53,13 @@ func (s *Suite) Written(blobs record.Blobs, targetColumns []string) ([]*record.C
 	return gather(slices.DeleteFunc(s.readBatches(blobs, targetColumns), func(b *batch) bool { return b.absent }))
 }
 
+// WrittenIn is Written for one file, whether or not the suite names it.
+func (s *Suite) WrittenIn(path string, blobs record.Blobs) ([]*record.Case, error) {
+	b := &batch{path: path}
+	b.read(&caseReader{suite: s, blobs: blobs, file: path}, "", nil)
+	return gather([]*batch{b})
+}
+
 func refuseDrafts(cases []*record.Case) error {
 	first := slices.IndexFunc(cases, IsDraft)
 	if first < 0 {
@@ -226,8 +233,8 @@ func nameCases(cases []*record.Case, found *faults) {
 // holdsOneObject tells a JSON file with one case, or with `cases`, from a list or a stream of rows.
 func holdsOneObject(path string) bool {
 	rows := 0
-	for row := range table.Rows(path, table.Options{}) {
-		if rows++; rows > 1 || row.InList() {
+	for row, err := range table.Rows(path, table.Options{}) {
+		if rows++; rows > 1 || err == nil && row.InList() {
 			return false
 		}
 	}

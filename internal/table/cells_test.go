@@ -35,7 +35,10 @@ func TestParseTime(t *testing.T) {
 func TestALaterRowSettlesTheOrderOfDates(t *testing.T) {
 	unclear := "id,time\n" + strings.Repeat("a,03/04/2026 09:00\n", 2*lookAheadRows)
 	for last, want := range map[string]string{"a,13/04/2026 09:00": "April", "a,04/13/2026": "March", "": "a.csv:2: time: 03/04/2026 09:00 could have its day or its month first"} {
-		for row := range Rows(write(t, "a.csv", unclear+last), usual) {
+		for row, err := range Rows(write(t, "a.csv", unclear+last), usual) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			parsed, err := row.Time("time")
 			if err == nil && parsed.Month().String() != want || err != nil && !strings.Contains(err.Error(), want) {
 				t.Errorf("with %q: got %v, %v", last, parsed, err)

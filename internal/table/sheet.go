@@ -57,10 +57,11 @@ func (r *sheetReader) next() (line, error) {
 		}
 		switch element := token.(type) {
 		case xml.StartElement:
-			if element.Name.Local == "row" {
+			switch element.Name.Local {
+			case "row":
 				r.number = max(r.number+1, atoi(attribute(element, "r")))
 				row.number = r.number
-			} else if element.Name.Local == "c" {
+			case "c":
 				if err := r.addCell(&row, element); err != nil {
 					return line{}, err
 				}

@@ -165,7 +165,7 @@ func (s *source) read(emit func(Row) bool) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	text := s.decoded(file)
 	switch extension(s.path) {
 	case ".csv", ".tsv", ".txt":

@@ -128,7 +128,10 @@ func TestRefusalsNameTheLineAndTheCause(t *testing.T) {
 func TestScalarTypesWholeColumns(t *testing.T) {
 	path := write(t, "a.csv", "seats,zip,mixed,paid,card\n400,10115,1,TRUE,12345678901234567\n,01067,two,false,1\n\"1,200.50\",2,3,true,2\n")
 	var got []string
-	for row := range Rows(path, Options{}) {
+	for row, err := range Rows(path, Options{}) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		for i := range row.Cells {
 			got = append(got, string(row.Scalar(i)))
 		}

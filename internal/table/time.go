@@ -54,7 +54,10 @@ func (s *source) orderOf(column string) string {
 		return order
 	}
 	seen := map[string]bool{}
-	for row := range Rows(s.path, s.options) {
+	for row, err := range Rows(s.path, s.options) {
+		if err != nil {
+			break // the reading that asked will meet it too
+		}
 		date, _, _ := strings.Cut(strings.TrimSpace(row.Get(column).Text()), " ")
 		if parts := dateParts(date); len(parts) == 3 && len(parts[0]) <= 2 {
 			seen[evidentOrder(atoi(parts[0]), atoi(parts[1]))] = true
@@ -188,11 +191,12 @@ func parseDate(text, order string) (time.Time, error) {
 }
 
 func parseNamedMonth(text string) (time.Time, error) {
+	const weekdays = " monday tuesday wednesday thursday friday saturday sunday"
 	var words []string
 	for _, word := range dateParts(ordinalPattern().ReplaceAllString(text, "$1")) {
 		lower := strings.ToLower(word)
 		switch {
-		case lower == "of" || len(word) >= 3 && strings.Contains(" monday tuesday wednesday thursday friday saturday sunday", " "+lower):
+		case lower == "of" || len(word) >= 3 && strings.Contains(weekdays, " "+lower):
 		case lower == "sept":
 			words = append(words, "Sep")
 		default:

@@ -36,7 +36,7 @@ func (s *source) readWorkbook(emit func(Row) bool) error {
 	} else if err != nil {
 		return err
 	}
-	defer archive.Close()
+	defer func() { _ = archive.Close() }()
 	book := &workbook{source: s, archive: archive}
 	if err := errors.Join(book.readSheetList(), book.readStyles(), book.readStrings()); err != nil {
 		return book.damaged(err)
@@ -61,7 +61,7 @@ func (b *workbook) withPart(name string, read func(*xml.Decoder) error) error {
 	} else if err != nil {
 		return err
 	}
-	defer part.Close()
+	defer func() { _ = part.Close() }()
 	if info, err := part.Stat(); err == nil && info.Size() > maxPartBytes {
 		return fmt.Errorf("%s is larger than %d MiB", name, maxPartBytes>>20)
 	}
@@ -215,6 +215,6 @@ func (b *workbook) withSheet(s sheet, read func(next func() (line, error)) error
 	if err != nil {
 		return b.damaged(err)
 	}
-	defer part.Close()
+	defer func() { _ = part.Close() }()
 	return read((&sheetReader{workbook: b, decoder: xml.NewDecoder(part)}).next)
 }

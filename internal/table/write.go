@@ -99,18 +99,18 @@ func writeWorkbook(w io.Writer, rows iter.Seq[[]string]) error {
 
 // writeSheet writes every cell as text. The buffer keeps its first error for Flush to return.
 func writeSheet(sheet *bufio.Writer, rows iter.Seq[[]string]) error {
-	fmt.Fprint(sheet, xml.Header, `<worksheet`, sheetXMLNS, `><sheetData>`)
+	_, _ = fmt.Fprint(sheet, xml.Header, `<worksheet`, sheetXMLNS, `><sheetData>`)
 	for row := range rows {
-		fmt.Fprint(sheet, "<row>")
+		_, _ = fmt.Fprint(sheet, "<row>")
 		for _, cell := range row {
-			fmt.Fprint(sheet, `<c t="inlineStr"><is><t xml:space="preserve">`)
+			_, _ = fmt.Fprint(sheet, `<c t="inlineStr"><is><t xml:space="preserve">`)
 			if err := xml.EscapeText(sheet, []byte(escapedChar().ReplaceAllString(cell, "_x005F$0"))); err != nil {
 				return err
 			}
-			fmt.Fprint(sheet, "</t></is></c>")
+			_, _ = fmt.Fprint(sheet, "</t></is></c>")
 		}
-		fmt.Fprint(sheet, "</row>")
+		_, _ = fmt.Fprint(sheet, "</row>")
 	}
-	fmt.Fprint(sheet, "</sheetData></worksheet>")
+	_, _ = fmt.Fprint(sheet, "</sheetData></worksheet>")
 	return sheet.Flush()
 }

@@ -18,7 +18,10 @@ func TestWrittenTextIsNeverAFormulaAndReadsBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got []string
-		for row := range Rows(write(t, name, file.String()), usual) {
+		for row, err := range Rows(write(t, name, file.String()), usual) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			for _, cell := range row.Cells {
 				got = append(got, cell.Value.Text())
 			}
