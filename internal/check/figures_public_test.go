@@ -3,6 +3,7 @@ package check
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"testing"
@@ -17,6 +18,8 @@ type labelledSpan struct {
 	Start  int    `json:"start"`
 	End    int    `json:"end"`
 	Figure string `json:"figure"`
+	Kind   string `json:"kind"`
+	Text   string `json:"text"`
 }
 
 func (s labelledSpan) overlaps(start, end int) bool { return start < s.End && s.Start < end }
@@ -33,15 +36,19 @@ type labelledRow struct {
 	Supported   bool              `json:"supported"`
 	Kind        string            `json:"kind"`
 	Figure      labelledSpan      `json:"figure"`
+	Absent      []string          `json:"other_untraced"`
+	Cell        struct {
+		Column int    `json:"col"`
+		Text   string `json:"text"`
+	} `json:"cell"`
 }
 
-// half splits rows by their source, so that no table or article is in both halves.
-func (r *labelledRow) half() string {
-	if record.Hash([]byte("halves 1 " + r.SourceID))[0] < '8' {
-		return "development"
-	}
-	return "held out"
-}
+var (
+	ragTruth     = []string{"grounding/ragtruth"}
+	tatQA        = []string{"figures/tatqa-real", "figures/tatqa-templated"}
+	tatQADerived = []string{"figures/tatqa-derived"}
+	boxScores    = []string{"grounding/basketball-sentences"}
+)
 
 // measure says what a row counts toward, whether it counts as a hit, and whether a hit is good.
 func (r *labelledRow) measure(set string, verdict record.Verdict) (name string, hit, good bool) {
@@ -68,51 +75,52 @@ func (r *labelledRow) measure(set string, verdict record.Verdict) (name string, 
 }
 
 // TestFiguresOnPublicData scores a bare `figures`. With -v it prints the table in docs/figures.md, and with
-// FIGURES_ERRORS set, the errors of the development half.
+// FIGURES_ERRORS set, the errors.
 func TestFiguresOnPublicData(t *testing.T) {
-	compiled, err := Compile(spec.Node{Value: record.String("figures")}, &Env{})
-	if err != nil {
-		t.Fatal(err)
-	}
 	for _, set := range []struct {
 		name   string
 		files  []string
-		limits map[string]float64 // over both halves: a floor, or a ceiling on false alarms
+		limits map[string]float64 // a floor, or a ceiling on false alarms
 	}{
-		{"RAGTruth", []string{"grounding/ragtruth"}, map[string]float64{"found": 0.7, "false alarms": 0.02}},
-		{"TAT-QA", []string{"figures/tatqa-real", "figures/tatqa-templated"}, map[string]float64{"changes found": 0.98, "wrong rows found": 0.75, "false alarms": 0.03}},
-		{"TAT-QA derived", []string{"figures/tatqa-derived"}, map[string]float64{"recognised": 0.6, "changes found": 0.9}},
-		{"box scores", []string{"grounding/basketball-sentences"}, map[string]float64{"found": 0.6, "false alarms": 0.05}},
+		{"RAGTruth", ragTruth, map[string]float64{"found": 0.7, "false alarms": 0.02}},
+		{"TAT-QA", tatQA, map[string]float64{"changes found": 0.98, "wrong rows found": 0.75, "false alarms": 0.02}},
+		{"TAT-QA derived", tatQADerived, map[string]float64{"recognised": 0.6, "changes found": 0.9}},
+		{"box scores", boxScores, map[string]float64{"found": 0.6, "false alarms": 0.05}},
 	} {
 		t.Run(set.name, func(t *testing.T) {
-			hits, rows := map[string]int{}, map[string]int{}
+			compiled, hits, rows := bareFigures(t), map[string]int{}, map[string]int{}
 			for _, row := range labelledRows(t, set.files) {
-				sample := &record.Sample{Output: record.String(row.Output), Evidence: row.Evidence}
-				verdict := compiled.Run(t.Context(), NewSubject(&record.Case{Input: row.Input}, sample))
+				verdict := row.run(t, compiled)
 				name, hit, good := row.measure(set.name, verdict)
-				for _, key := range []string{name, name + ", " + row.half()} {
-					if rows[key]++; hit {
-						hits[key]++
-					}
+				if rows[name]++; hit {
+					hits[name]++
 				}
-				if name != "" && hit != good && row.half() == "development" && os.Getenv("FIGURES_ERRORS") != "" {
+				if name != "" && hit != good && os.Getenv("FIGURES_ERRORS") != "" {
 					t.Log(name, row.describe(verdict))
 				}
 			}
-			for _, name := range []string{"found", "recognised", "changes found", "wrong rows found", "false alarms"} {
-				for _, half := range []string{"development", "held out"} {
-					if key := name + ", " + half; rows[key] > 0 && (half == "development" || os.Getenv("FIGURES_ERRORS") == "") {
-						t.Logf("%s: %d of %d (%.1f%%)", key, hits[key], rows[key], 100*float64(hits[key])/float64(rows[key]))
-					}
-				}
-			}
-			for name, limit := range set.limits {
-				if share := float64(hits[name]) / float64(rows[name]); rows[name] == 0 || (share < limit) != (name == "false alarms") {
-					t.Errorf("%s: %d of %d, against a limit of %g", name, hits[name], rows[name], limit)
+			for _, name := range slices.Sorted(maps.Keys(set.limits)) {
+				share, limit := float64(hits[name])/float64(rows[name]), set.limits[name]
+				t.Logf("%s: %d of %d (%.1f%%)", name, hits[name], rows[name], 100*share)
+				if isCeiling := name == "false alarms"; rows[name] == 0 || isCeiling && share > limit || !isCeiling && share < limit {
+					t.Errorf("%s is past its limit of %g", name, limit)
 				}
 			}
 		})
 	}
+}
+
+func bareFigures(t *testing.T) *Compiled {
+	compiled, err := Compile(spec.Node{Value: record.String("figures")}, &Env{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return compiled
+}
+
+func (r *labelledRow) run(t *testing.T, compiled *Compiled) record.Verdict {
+	sample := &record.Sample{Output: record.String(r.Output), Evidence: r.Evidence}
+	return compiled.Run(t.Context(), NewSubject(&record.Case{Input: r.Input}, sample))
 }
 
 func labelledRows(t *testing.T, files []string) []*labelledRow {
@@ -133,22 +141,33 @@ func labelledRows(t *testing.T, files []string) []*labelledRow {
 	return rows
 }
 
-// describe shows the figures that were judged wrongly, each with the text around it.
-func (r *labelledRow) describe(verdict record.Verdict) string {
+func tracesOf(verdict record.Verdict) []figure.Trace {
 	var detail struct {
 		Figures []figure.Trace `json:"figures"`
 	}
 	_ = verdict.Detail.Decode(&detail)
-	text, output := r.ID, []rune(r.Output)
-	for _, trace := range detail.Figures {
+	return detail.Figures
+}
+
+// describe shows the figures that were judged wrongly.
+func (r *labelledRow) describe(verdict record.Verdict) string {
+	text := r.ID
+	for _, trace := range tracesOf(verdict) {
 		marked := func(span labelledSpan) bool { return span.overlaps(trace.Start, trace.End) }
 		if r.Clean && trace.Faulty() || slices.ContainsFunc(append(r.Spans, r.Figure), marked) {
-			around := string(output[max(0, trace.Start-110):min(len(output), trace.End+50)])
-			text += fmt.Sprintf("\n%q: %s %s %s%s", around, trace.Text, trace.Status, trace.Message, trace.Working)
-			for _, source := range trace.Sources[:min(1, len(trace.Sources))] {
-				text += " from " + source.Text + " at " + source.Place
-			}
+			text += r.show(trace)
 		}
+	}
+	return text
+}
+
+// show writes what became of a figure, with the text around it.
+func (r *labelledRow) show(trace figure.Trace) string {
+	output := []rune(r.Output)
+	around := string(output[max(0, trace.Start-110):min(len(output), trace.End+50)])
+	text := fmt.Sprintf("\n%q: %s %s %s%s", around, trace.Text, trace.Status, trace.Message, trace.Working)
+	if len(trace.Sources) > 0 {
+		text += " from " + trace.Sources[0].Text + " at " + trace.Sources[0].Place
 	}
 	return text
 }

@@ -158,7 +158,10 @@ func sameUnit(q *Quantity, fact *mention) bool {
 
 // convertedFrom matches 31% to a stored 0.31, and a measure to the same one in another unit.
 func convertedFrom(q *Quantity, fact *mention) likeness {
-	if value, ok := inUnitOf(q, &fact.Quantity); ok && q.compareValue(value) != unlike && (value.Digits < 0) == (q.Value.Digits < 0) {
+	value, ok := inUnitOf(q, &fact.Quantity)
+	// A converted value is often made round: 250°F is given as 120°C.
+	madeRound := q.Value.Exp == 0 && q.Value.Digits%5 == 0 && math.Abs(value.Float()/q.Value.Float()-1) < 0.025
+	if ok && (madeRound || q.compareValue(value) != unlike) && (value.Digits < 0) == (q.Value.Digits < 0) {
 		return converted
 	}
 	return unlike

@@ -1,8 +1,8 @@
 package figure
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"holdfast/internal/document"
@@ -10,10 +10,11 @@ import (
 
 func (r *reader) field(block *document.Block) {
 	if r.fields == nil {
-		r.fields = &grid{columns: make([]line, 1)}
+		r.fields = &grid{columns: make([]line, 1), lists: map[string]int{}}
 		r.grids = append(r.grids, r.fields)
 	}
 	g := r.fields
+	g.noteLists(block.Label)
 	g.rows = append(g.rows, line{})
 	row := len(g.rows) - 1
 	if r.cell(block, block.Passage, g, row, 0, false); len(g.rows[row].mentions) == 0 {
@@ -27,6 +28,20 @@ func (r *reader) field(block *document.Block) {
 	}
 }
 
+// noteLists counts the items of each list on a JSONPath, under the words of its key.
+func (g *grid) noteLists(path string) {
+	for rest, found := path, true; found; {
+		var key, position string
+		key, rest, _ = strings.Cut(rest, "[")
+		position, rest, found = strings.Cut(rest, "]")
+		if at, err := strconv.Atoi(position); err == nil {
+			for _, t := range tokenize(splitCamel(key[strings.LastIndexByte(key, '.')+1:]), nil) {
+				g.lists[stem(t.text)] = at + 1
+			}
+		}
+	}
+}
+
 // withoutIndexes drops the root and the list positions from a JSONPath.
 func withoutIndexes(path string) string {
 	steps := strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return r == '[' || r == ']' })
@@ -36,7 +51,7 @@ func withoutIndexes(path string) string {
 // maxColumns is how many columns of a table are told apart. The cells of any others are read as prose.
 const maxColumns = 256
 
-func (r *reader) table(block *document.Block) {
+func (r *reader) table(block *document.Block, note implied) {
 	t := block.Table
 	if len(t.Rows) == 0 {
 		return
@@ -46,8 +61,14 @@ func (r *reader) table(block *document.Block) {
 	g.caption.nameFrom(strings.TrimPrefix(t.Caption, "$"))
 	r.header(block, g)
 	wide, group := g.declared.or(g.caption.implied), []term(nil)
+	if foot := t.Rows[len(t.Rows)-1]; len(foot) > 0 && isAlone(foot, 0) && wide.scale == 0 {
+		wide = wide.or(impliedBy(tokenize(foot[0].Text, nil), false))
+	}
 	if n := len(r.declared); n > 0 {
 		wide = wide.or(r.declared[n-1])
+	}
+	if wide.scale == 0 {
+		wide = wide.or(note)
 	}
 	whole, wides := wide, make([]implied, len(t.Rows))
 	for row := t.HeaderRows; row < len(t.Rows); row++ {
@@ -57,7 +78,7 @@ func (r *reader) table(block *document.Block) {
 			}
 		}
 		l := &g.rows[row]
-		if !slices.ContainsFunc(l.mentions, (*mention).isAmountCell) && len(l.names) <= 1 {
+		if !slices.ContainsFunc(l.mentions, (*mention).isAmountCell) && len(l.names) <= 1 || l.implied.declared && onlyDeclares(t.Rows[row][0].Text) {
 			if wide.unit.kind != Money {
 				wide.unit = whole.unit // a scale or a currency goes on to the end of the table, but "%" ends with its group
 			}
@@ -75,88 +96,6 @@ func (r *reader) table(block *document.Block) {
 }
 
 func (m *mention) isAmountCell() bool { return m.isCell() && m.Kind.isAmount() && !m.label }
-
-// header names the columns. What the corner cell or a declaration implies holds for the whole table.
-func (r *reader) header(block *document.Block, g *grid) {
-	t := block.Table
-	titles := make([]bool, t.HeaderRows)
-	for row := range titles {
-		if title := titleOf(t.Rows[row]); title != "" && t.HeaderRows > 1 {
-			titles[row] = true
-			g.caption.nameFrom(title)
-		}
-	}
-	for column := range t.Rows[0] {
-		if column < maxColumns {
-			g.columns[column].nameFrom(headingOf(t, column, titles))
-		}
-		for _, row := range t.Rows[:t.HeaderRows] {
-			cell := &row[column]
-			if cell.Merged || cell.Text == "" {
-				continue
-			}
-			said := impliedBy(tokenize(cell.Text, nil), true)
-			if said.declared || said.scale != 0 && isAlone(row, column) || column == 0 && len(g.columns) > 1 && (said.scale != 0 || said.unit.kind == Money) {
-				g.declared = g.declared.or(said)
-			}
-			for _, m := range r.prose(block, cell.Passage) {
-				m.label = m.label || m.Value.Digits == 0 && m.Kind.isAmount()
-			}
-		}
-	}
-}
-
-// titleOf returns the text of a header row that only dates or scales the table, such as "Year ended 30 June". Whichever
-// column it stands in, it is said of them all.
-func titleOf(row []document.Cell) string {
-	title := ""
-	for _, cell := range row[min(1, len(row)):] {
-		if cell.Text != "" && title != "" && !cell.Merged {
-			return ""
-		}
-		title = cmp.Or(title, cell.Text)
-	}
-	isDating := func(t token) bool {
-		return isOneOf(t.text, "year years ended as fiscal thousands millions") || words().months[t.text] != 0
-	}
-	if len(row) < 3 || !slices.ContainsFunc(tokenize(title, nil), isDating) {
-		return ""
-	}
-	return title
-}
-
-// isAlone reports whether a cell is the only one of its row that says anything, so that it stands over the others.
-func isAlone(row []document.Cell, column int) bool {
-	filled := func(cell document.Cell) bool { return cell.Text != "" && !cell.Merged }
-	return len(row) <= maxColumns && !slices.ContainsFunc(row[:column], filled) && !slices.ContainsFunc(row[column+1:], filled)
-}
-
-// withoutFalseHeader undoes the header that Markdown forces on a table whose first row is data.
-func withoutFalseHeader(block *document.Block) *document.Block {
-	t := *block.Table
-	t.HeaderRows = slices.IndexFunc(t.Rows[:t.HeaderRows], func(row []document.Cell) bool {
-		return len(row) > 1 && row[0].Text != "" && slices.ContainsFunc(row[1:], func(cell document.Cell) bool {
-			digits := strings.Trim(cell.Text, "$£€()-− ")
-			return strings.Trim(digits, "0123456789.,") == "" && !allDigits(digits) && strings.Count(digits, ".") < 2 && isDigit(digits[len(digits)-1])
-		})
-	})
-	if t.HeaderRows < 0 {
-		return block
-	}
-	plain := *block
-	plain.Table = &t
-	return &plain
-}
-
-func headingOf(t *document.Table, column int, titles []bool) string {
-	var parts []string
-	for row, isTitle := range titles {
-		if text := t.Rows[row][column].Text; !isTitle && !slices.Contains(parts, text) {
-			parts = append(parts, text)
-		}
-	}
-	return strings.Join(parts, " ")
-}
 
 func (r *reader) tableCell(block *document.Block, cell *document.Cell, g *grid, row, column int) {
 	if cell.Merged {
@@ -209,6 +148,9 @@ func (r *reader) cell(block *document.Block, passage document.Passage, g *grid, 
 		}
 	}
 	isValue := len(quantities) > 0 && !quantities[0].fused && (alone || others <= 2 && !leftmost && !quantities[0].label || others == 0)
+	if isValue && quantities[0].Value.Digits == 0 && strings.Contains(passage.Text, "000") && !strings.ContainsAny(passage.Text, ".,:") {
+		isValue, quantities = false, nil // "$000" is a scale
+	}
 	if !isValue || leftmost && !quantities[0].Kind.isAmount() {
 		l.addName(ts, quantities)
 	}

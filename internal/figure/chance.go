@@ -64,7 +64,7 @@ func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
 func (c *claim) pointsTo(cell *mention) bool {
 	a := c.address(cell.grid)
 	row := a.nameRow(c, cell.grid, cell.row)
-	if row.cover >= 0.5 && row.score >= row.strength/2 || c.period.among(cell.grid.rows[cell.row].periods) {
+	if (row.cover >= 0.5 || row.named) && row.score >= row.strength/2 || c.period.among(cell.grid.rows[cell.row].periods) {
 		return true
 	}
 	if best := a.rows[a.row]; (best.proper || a.row < 0 && len(cell.grid.rows) <= maxNamedRows) && c.namesAStranger(cell.grid, best) {

@@ -49,7 +49,7 @@ var cueWords = map[cue]string{
 		used outflow benefit credit less owed overdrawn shortfall saving savings refund discount ` + fallingWords,
 	summing: `total totals totalling totaling totalled totaled sum together combined altogether overall aggregate all both
 		plus cumulative subtotal`,
-	differing: `change changes changed difference differ differs variance gap more less fewer cheaper dearer extra additional
+	differing: `change changes changed chg difference differ differs variance gap more less fewer cheaper dearer extra additional
 		remaining remainder remains rest leaving leaves save saves saving savings net exceeds exceed above below margin
 		shortfall overspend underspend movement ` + risingWords + " " + fallingWords,
 	averaging: "average averages averaged averaging mean",

@@ -66,9 +66,16 @@ func (e *Evidence) declaredScales() []implied {
 	}
 	_ = readers.Wait()
 	var scales []implied
+	var cells, stated []*mention
 	for _, source := range e.sources {
-		if source.Document == nil || source.Document.Format != document.Markdown || len(source.Document.Tables) > 0 {
+		if source.Document == nil || source.Document.Format != document.Markdown {
 			continue
+		}
+		if mentions := readingOf(source.Document).mentions; len(source.Document.Tables) > 0 {
+			cells = append(cells, mentions[:min(len(mentions), muchEvidence+1-len(cells))]...)
+			continue
+		} else if len(stated) < muchEvidence {
+			stated = append(stated, mentions[:min(len(mentions), muchEvidence)]...)
 		}
 		for _, said := range readingOf(source.Document).declared {
 			if said = (implied{scale: said.scale}); !slices.Contains(scales, said) {
@@ -76,7 +83,29 @@ func (e *Evidence) declaredScales() []implied {
 			}
 		}
 	}
+	if len(scales) == 0 && len(cells) <= muchEvidence {
+		return quotedScales(stated, cells)
+	}
 	return scales
+}
+
+// quotedScales finds the scale of a table that declares none, from a passage that gives one of its cells with a scale
+// word. The table may still be meant as it is printed.
+func quotedScales(stated, cells []*mention) []implied {
+	for _, m := range stated {
+		if m.Scale == 0 || !m.distinctive() {
+			continue
+		}
+		for _, said := range [...]implied{{scale: m.Scale}, {scale: m.Scale - 3}} {
+			if slices.ContainsFunc(cells, func(cell *mention) bool {
+				scaled := cell.scaledBy(said)
+				return scaled != cell && agrees(m, scaled) >= rounded
+			}) {
+				return []implied{{}, said}
+			}
+		}
+	}
+	return nil
 }
 
 // subset indexes the sources that pass a test, once for each name.

@@ -12,6 +12,7 @@ type grid struct {
 	rowsWith      map[string][]int32 // by the stems of their names
 	columnsWith   map[string][]int32
 	declared      implied
+	lists         map[string]int // of fields: how many items the lists have, by the stems of their keys
 }
 
 // line is a row or a column.

@@ -27,8 +27,8 @@ func impliedBy(ts tokens, terse bool) implied {
 		opened := isOneOf(before, "( _ [ in ,")
 		switch power, declared := scaleAt(ts, i, opened); {
 		case ts.at(i-1).kind == numeralToken && before != "000" && ts.integer(i-1) < 1900:
-		case power > 0 && (terse || declared):
-			said.scale, said.declared = cmp.Or(said.scale, power), said.declared || declared
+		case power > 0 && (terse || declared || scalesMoney(ts, i)):
+			said.scale, said.declared = cmp.Or(said.scale, power), said.declared || declared || !terse
 		case terse && !isOneOf(before, "except for") || isCurrency(ts.text(i)):
 			said.takeUnit(ts, i, opened)
 		}
@@ -37,6 +37,17 @@ func impliedBy(ts tokens, terse bool) implied {
 }
 
 func isCurrency(word string) bool { return words().units[word].kind == Money }
+
+// scalesMoney reports whether the scale at token i stands with no amount, as in "$000", "(000s)" or "EUR million".
+func scalesMoney(ts tokens, i int) bool {
+	if word := ts.text(i - 1); word == "'" || word == "," {
+		return ts[i].text == "000" && ts.at(i-2).kind != numeralToken
+	}
+	if ts.text(i-1) == "(" {
+		return ts[i].text == "000" && isOneOf(ts.text(i+1), "s '")
+	}
+	return isCurrency(ts.text(i-1)) && ts.at(i-2).kind != numeralToken && ts.at(i+1).kind != numeralToken && len(ts.text(i-1)) <= 3
+}
 
 // scaleAt reads a scale at token i, and reports whether it is declared, as in "in thousands" or "($ million)".
 func scaleAt(ts tokens, i int, opened bool) (power int8, declared bool) {
@@ -53,9 +64,9 @@ func scaleAt(ts tokens, i int, opened bool) (power int8, declared bool) {
 		return power, false
 	case ts.text(i+1) == "of": // "in thousands of euros", but not "in thousands of homes"
 		ofMoney := slices.ContainsFunc(ts[i:min(len(ts), i+maxOperands)], func(t token) bool { return isCurrency(t.text) || t.text == "pounds" })
-		return power, opened && ofMoney
+		return power, (opened || i == 0) && ofMoney
 	}
-	return power, before == "in" || (afterCurrency || before == "(") && isOneOf(ts.text(i+1), ") ,")
+	return power, before == "in" || (afterCurrency || before == "(" || before == ",") && isOneOf(ts.text(i+1), ") ,")
 }
 
 func (said *implied) takeUnit(ts tokens, i int, opened bool) {

@@ -65,7 +65,7 @@ func read(doc *document.Document, hide func(document.Passage) string) *reading {
 		switch block := &doc.Blocks[i]; {
 		case !block.Stated():
 		case block.Table != nil:
-			r.table(withoutFalseHeader(block))
+			r.table(withTrueHeader(block), noteBelow(doc.Blocks[i+1:]))
 		case block.Kind == document.Field:
 			r.field(block)
 		default:
@@ -96,17 +96,24 @@ func usesDecimalComma(doc *document.Document) bool {
 			}
 			end := numeralEnd(text, at)
 			numeral := text[at:end]
-			if mark := decimalMark(numeral, false); mark >= 0 && mark == decimalMark(numeral, true) && wellGrouped(numeral[:mark]) {
-				if numeral[mark] == '.' {
-					votes--
-				} else if at == 0 || text[at-1] != '[' {
-					votes++
-				}
+			switch mark := decimalMark(numeral, false); {
+			case strings.Count(numeral, ",") > 1 && wellGrouped(numeral):
+				votes--
+			case mark < 0 || mark != decimalMark(numeral, true) || !wellGrouped(numeral[:mark]):
+			case numeral[mark] == '.':
+				votes--
+			case !listsNotes(text, at, end):
+				votes++
 			}
 			at = end
 		}
 	}
 	return votes > 0
+}
+
+// listsNotes reports whether a numeral with a comma is likelier the numbers of two notes: "[1,12]", "Sales (1,2)", "Sales 1,2".
+func listsNotes(text string, at, end int) bool {
+	return at > 0 && (text[at-1] == '[' || end-at == 3 && at > 1 && (end == len(text) || text[end] == ')'))
 }
 
 // scan reads a passage. The tokens last until the next call.
@@ -134,7 +141,7 @@ func (r *reader) prose(block *document.Block, passage document.Passage) []*menti
 	if block.Kind == document.Heading && len(quantities) > 0 && quantities[0].Start == 0 && r.doc.Sections[block.Section].Number == quantities[0].Text {
 		quantities[0].label = true
 	}
-	if slices.ContainsFunc([]string{"ousand", "illion", "OUSAND", "ILLION", "000"}, func(part string) bool { return strings.Contains(text, part) }) {
+	if slices.ContainsFunc([]string{"ousand", "illion", "OUSAND", "ILLION", "000", "$m", "£m", "€m"}, func(part string) bool { return strings.Contains(text, part) }) {
 		if said := impliedBy(ts, false); said.declared {
 			r.declared = append(r.declared, said)
 		}

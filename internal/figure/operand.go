@@ -249,7 +249,7 @@ func (d *deriver) namedRows(g *grid, a *address) []int32 {
 	return rows
 }
 
-// countRows tries a count as the number of rows of a table of such things, or of the days that a timetable lists.
+// countRows tries a count as the number of rows or items of such things, or of the days that a timetable lists.
 func (d *deriver) countRows(g sourcedGrid) {
 	var first *mention
 	var days weekdays
@@ -261,6 +261,11 @@ func (d *deriver) countRows(g sourcedGrid) {
 	}
 	what := " rows"
 	ofSuch := hasStem(slices.Concat(g.caption.names...), d.noun) || hasStem(slices.Concat(g.columns[0].names...), d.noun)
+	for _, t := range d.about {
+		if items := g.lists[t.stem]; items > 0 && d.noun != "" && d.Kind == Number && t.weight == inOwnClause && first != nil {
+			rows, what, ofSuch = items, " items listed", true
+		}
+	}
 	if d.Unit == "day" && days != 0 {
 		rows, what, ofSuch = days.count(), " days listed", true
 	}

@@ -55,6 +55,8 @@ func (s *scanner) numeral(i int) bool {
 		value, last = value.plus(fraction), end
 	} else if fraction, end := s.fraction(i); end > 0 {
 		value, last = fraction, end
+	} else if value.Exp == 0 && !s.isYear(i) {
+		value, last = s.andAHalf(value, last)
 	}
 	return s.amount(Quantity{Value: value}, i, last)
 }
@@ -181,7 +183,7 @@ func (s *scanner) suffix(q *Quantity, last int) int {
 	next := s.pastHyphen(last + 1)
 	u, length := longest(s.tokens, next, s.units)
 	switch {
-	case length == 0, s.at(next).opensLine, q.Kind == Money && (u.kind != Money || u.shift != 0):
+	case length == 0, s.at(next).opensLine, s.text(next) == "year" && s.isYear(last), q.Kind == Money && (u.kind != Money || u.shift != 0):
 		return last
 	case u.kind == Money && s.at(next).kind == markToken && s.startsAmount(next+1):
 		return last
@@ -257,6 +259,9 @@ func (s *scanner) join(a, b *Quantity) {
 	link, gap := s.text(int(a.last)+1), b.first-a.last-1
 	between := link == "and" && s.text(int(a.first)-1) == "between"
 	isRange := gap == 1 && (between || link == "-" || link == "—" || link == "to" || link == "or" || link == "until" || link == "till")
+	if a.Kind == Date && a.Day.Day > 0 && b.Kind == Number && gap == 1 && link == "and" && s.isOrdinalSuffix(int(b.last)) && b.noun == "" {
+		b.becomeDayOf(a.Day)
+	}
 	isPair := gap == 3 && link == "-" && s.text(int(a.last)+3) == "-" || gap == 1 && link == "of"
 	if b.joined = (isRange || isPair) && !s.at(int(a.last)+1).opensLine; !b.joined || !isRange {
 		return

@@ -186,10 +186,10 @@ func (c *claim) rivalInProse(m *mention, in *reading) *mention {
 	at, _ := slices.BinarySearchFunc(in.mentions, m.span.Start, func(m *mention, start int) int { return m.span.Start - start })
 	for _, other := range in.mentions[max(0, at-neighbours):min(len(in.mentions), at+neighbours+1)] {
 		alike := other.Kind == m.Kind && other.Unit == m.Unit && other.noun == m.noun && (m.Kind != Number || m.noun != "")
-		if other == m || !alike || other.label || other.sentence == nil || other.grid != nil || other.joined || m.joined {
+		if other == m || !alike || other.label || other.sentence == nil || other.grid != nil || other.paired || m.paired {
 			continue
 		}
-		if c.tellsApart(other, m) && agrees(c.mention, other) == unlike {
+		if c.fit(other) >= c.fit(m) && c.tellsApart(other, m) && agrees(c.mention, other) == unlike {
 			return other
 		}
 	}

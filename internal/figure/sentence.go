@@ -24,6 +24,7 @@ type clause struct {
 	outer     int32 // for an aside, the segment that it interrupts
 	cues      cue
 	hasAmount bool
+	crowded   bool // it has several amounts, and its words may be about any of them
 	aside     bool // in brackets
 	restates  bool // it gives the figure before it another way: ", or 18% of sales"
 }
@@ -59,7 +60,9 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 			if q.Kind == Date {
 				s.terms = append(s.terms, term{stem: monthStem(q.Day.Month), at: q.first, clause: here})
 			}
-			s.clauses[here].hasAmount = s.clauses[here].hasAmount || !q.label && q.Kind.isAmount()
+			if c := &s.clauses[here]; !q.label && q.Kind.isAmount() {
+				c.crowded, c.hasAmount = c.crowded || c.hasAmount && !q.joined, true
+			}
 			i, noun, next = int(q.last), q.noun, next+1
 			continue
 		}
@@ -227,6 +230,14 @@ func followsAnAmount(before []Quantity, p dated) bool {
 	return at > 0 && at < len(before) && before[at].first == p.first && before[at-1].Kind.isAmount() && !before[at-1].label
 }
 
+// followsATime reports whether some days come straight after a time, as in "until five on Fridays".
+func followsATime(run dayRun, quantities []Quantity) bool {
+	const linkingWords = 3
+	return slices.ContainsFunc(quantities, func(q Quantity) bool {
+		return q.Kind == Time && q.last < run.first && run.first-q.last <= linkingWords+1
+	})
+}
+
 // daysOf finds the days on which a time holds. Days and times alternate, so whichever comes first sets the order.
 func daysOf(runs []dayRun, quantities []Quantity, index int) weekdays {
 	isTime := func(q Quantity) bool { return q.Kind == Time }
@@ -238,12 +249,12 @@ func daysOf(runs []dayRun, quantities []Quantity, index int) weekdays {
 	firstTime := quantities[slices.IndexFunc(quantities, isTime)].first
 	lastRun := runs[len(runs)-1].first
 	daysFirst := runs[0].first < firstTime && slices.ContainsFunc(quantities, func(q Quantity) bool { return isTime(q) && q.first > lastRun })
-	if daysFirst && after > 0 || after == len(runs) {
+	if after == len(runs) || after > 0 && (daysFirst || !followsATime(runs[after], quantities)) {
 		after--
 	}
 	days := runs[after].days
 	for _, later := range runs[after+1:] {
-		if later.days&^days == 0 && later.days != days {
+		if days&^later.days != 0 {
 			days &^= later.days // an exception, as in "daily, and until ten on Fridays"
 		}
 	}

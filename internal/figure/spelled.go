@@ -50,10 +50,23 @@ func (s *scanner) spelled(i int) bool {
 		return true
 	}
 	value, last := s.compound(i, n)
-	if s.text(last+1) == "and" && s.text(last+2) == "a" && s.text(last+3) == "half" {
-		value, last = value.plus(Decimal{5, -1}), last+3
-	}
+	value, last = s.andAHalf(value, last)
 	return s.amount(Quantity{Value: value, Spelled: true}, i, last)
+}
+
+// andAHalf adds the "and a half", "-and-a-half" or "and half" that follows token last.
+func (s *scanner) andAHalf(value Decimal, last int) (Decimal, int) {
+	next := s.pastHyphen(last + 1)
+	if s.text(next) != "and" {
+		return value, last
+	}
+	if next = s.pastHyphen(next + 1); isOneOf(s.text(next), "a one") {
+		next = s.pastHyphen(next + 1)
+	}
+	if s.text(next) != "half" || isOneOf(s.text(next+1), "of the a") {
+		return value, last
+	}
+	return value.plus(Decimal{5, -1}), next
 }
 
 // compound reads the rest of "two hundred and forty-one" after its first word. A final scale word is left for suffix.

@@ -90,6 +90,8 @@ func numeralEnd(text string, at int) int {
 		r, size := runeAt(text, at)
 		digits := leadingDigits(text[at+size:])
 		switch {
+		case r == ',' && digits == 4 && endsInDayOrYear(text[max(0, at-len(" September 30")):at]):
+			return at
 		case isDigit(text[at]), (r == '.' || r == ',') && digits > 0:
 		case digits == 3 && strings.ContainsRune("'’\u00a0\u2009\u202f", r):
 		default:
@@ -98,6 +100,15 @@ func numeralEnd(text string, at int) int {
 		at += size + digits
 	}
 	return at
+}
+
+// endsInDayOrYear finds the first part of "May 31,2018" and "2017,2018", whose comma is no decimal mark.
+func endsInDayOrYear(text string) bool {
+	before := strings.TrimRight(text, "0123456789")
+	digits := text[len(before):]
+	before = strings.TrimRight(before, " .")
+	word := before[strings.LastIndexAny(before, " |(\n")+1:]
+	return len(digits) <= 2 && words().months[strings.ToLower(word)] != 0 || len(digits) == 4 && isOneOf(digits[:2], "19 20")
 }
 
 func leadingDigits(text string) int {

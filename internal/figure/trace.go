@@ -74,6 +74,7 @@ func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
 		t.lookUp(f)
 		t.figures, t.byOrigin[m] = append(t.figures, f), f
 	}
+	t.holdPairs()
 	// A derived figure can be an operand of one that comes before it, as a total is of the shares above it.
 	for range 2 {
 		for index, f := range t.figures {
@@ -222,18 +223,20 @@ func (f *traced) isIdiom(p *pool) bool {
 	if f.modifies {
 		return true
 	}
-	if f.Value.Float() > 3 || f.status == Misplaced && f.Value.Digits > 1 {
+	// "In five steps" counts the parts of the text itself.
+	if ofText := f.status == Untraced && words().references[f.noun]; !ofText && f.Value.Float() > 3 || f.status == Misplaced && f.Value.Digits > 2 {
 		return false
 	}
 	cell, whole := p.addressed(f.claim)
 	return (cell.mention == nil || !whole) && (f.Value.Digits == 1 || !p.counts(f.claim))
 }
 
-// counts reports whether the evidence gives a number for the things that a claim counts.
+// counts reports whether the evidence gives a number for the things that a claim counts. A far greater one is likelier
+// the whole that they are among.
 func (p *pool) counts(c *claim) bool {
 	with := p.withWord()[idOf(c.noun)]
 	return c.noun != "" && slices.ContainsFunc(with[:min(len(with), crowd*crowd)], func(at int32) bool {
 		f := p.entries[at].fact
-		return f.noun == c.noun && !f.label && f.Kind == Number && (c.fit(f.mention) > inOwnClause || len(c.about) <= 2)
+		return f.noun == c.noun && !f.label && f.Kind == Number && (c.fit(f.mention) > inOwnClause && f.Value.Float() < 10*c.Value.Float() || len(c.about) <= 2)
 	})
 }

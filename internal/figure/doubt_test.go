@@ -1,0 +1,108 @@
+package figure
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestLooserDeclarationsOfAScale(t *testing.T) {
+	for _, note := range []string{
+		"Expressed in US $000's except share amounts", "All figures $'000", "Amounts shown are $000s.", "Stated in USD thousand",
+		"Thousands of dollars", "(unaudited, thousands)", "Sales by region, $000", "(US$ in thousands)", "Values are in '000",
+		"(All amounts in US$ thousands, unless otherwise stated)", "Tabular dollars in thousands", "(000s omitted)", "($000’s)",
+		"(In Thousands Except Per Share Data)", "amounts in thousand", "(in 000's)", "Sales were as follows (thousands of US dollars):",
+	} {
+		for name, e := range map[string]*Evidence{
+			"beside": evidenceFrom("table", "| | 2024 |\n|-|-|\n| Sales | $1,250 |\n| Costs | 980 |", "note", note),
+			"corner": evidenceFrom("table", "| "+note+" | 2024 |\n|-|-|\n| Sales | $1,250 |\n| Costs | 980 |"),
+			"above":  evidenceFrom("table", "| | "+note+" |\n|-|-|\n| | 2024 |\n| Sales | $1,250 |\n| Costs | 980 |"),
+			"below":  evidenceFrom("table", "| | Year to June |\n|-|-|\n| "+note+" | 2024 |\n| Sales | $1,250 |\n| Costs | 980 |"),
+			"after":  evidenceFrom("table", "| | 2024 |\n|-|-|\n| Sales | $1,250 |\n| Costs | 980 |\n\n"+note),
+			"foot":   evidenceFrom("table", "| | 2024 |\n|-|-|\n| Sales | $1,250 |\n| Costs | 980 |\n| "+note+" | |"),
+		} {
+			t.Run(note+" "+name, func(t *testing.T) {
+				wantTraces(t, e, Rules{}, map[string]string{"Sales were $1.25m and costs $980,000.": "", "Sales were $1.25bn.": "$1.25bn untraced"})
+			})
+		}
+	}
+}
+
+func TestUntidyHeadings(t *testing.T) {
+	for _, header := range []string{
+		"| (In thousands) | June 30,2024 | June 30,2023 |\n|-|-|-|",
+		"| | Years ended June 30 | |\n|-|-|-|\n| (In thousands of dollars, except margins) | 2024 1 | 2023 1 |",
+		"| (Dollars in thousands) | Year ended June 30, | |\n|-|-|-|\n| | 2024 | 2023 vs. plan |\n| | Amount | Amount |",
+		"| | 2024 | 2023 |\n|-|-|-|\n| | $'000 | |",
+		"| Note 1,2 | 2024 | 2023 |\n|-|-|-|\n| | US$000 | US$000 |",
+		"| | 30 June 2024 | 30 June 2023 (restated) |\n|-|-|-|\n| | $ thousand | $ thousand |",
+		"| | FY24 | FY23 |\n|-|-|-|\n| $000 | | |",
+		"| | Fiscal | Fiscal |\n|-|-|-|\n| | 2024(1) | 2023(2) |\n| | (in thousands) | |",
+		"| | As of | |\n|-|-|-|\n| | June 30, 2024 | June 30, 2023 |\n| Assets (in thousands): | | |",
+	} {
+		t.Run(header, func(t *testing.T) {
+			wantTraces(t, evidenceFrom("table", header+"\n| Sales | 1,250 | 1,130 |\n| Bad debts | (416) | (387) |"), Rules{}, map[string]string{
+				"Sales rose from $1.13m in 2023 to $1.25m in the year ended 2024.": "",
+				"Bad debts were negative $387 thousand in 2023.":                   "",
+				"Sales were $1.13m in 2024.":                                       "$1.13m misplaced",
+			})
+		})
+	}
+}
+
+func TestAPassageThatQuotesACellGivesItsTableAScale(t *testing.T) {
+	const table = "| | 2024 |\n|-|-|\n| Sales | 3,988 |\n| Costs | 1,250 |"
+	for note, want := range map[string]string{
+		"Sales were $3,988 million.": "", "Sales were $3.99 billion.": "", "Debts were $4,711 million.": "$1,250 million untraced",
+	} {
+		wantTraces(t, evidenceFrom("table", table, "note", note), Rules{}, map[string]string{
+			"Costs were $1,250 million.": want, "Costs were $1,250 billion.": "$1,250 billion untraced",
+		})
+	}
+}
+
+func TestAnotherRowInTheSentenceIsNoFaultByItself(t *testing.T) {
+	const table = "| | 2024 |\n|-|-|\n| After-tax yield | 13.1% |\n| Excess return | 4.1% |\n| Raw materials | £23,363 |\n| Work in hand | £14,954 |"
+	wantTraces(t, evidenceFrom("table", table), Rules{}, map[string]string{
+		"A yield of 13.1% reflects an excess return of 4.1%.":      "",
+		"With work in hand at £14,954, materials reached £23,363.": "",
+		"The excess return was 13.1%.":                             "13.1% misplaced",
+		"With work in hand at £23,363, materials reached £14,954.": "£23,363 misplaced",
+	})
+}
+
+func TestPairsInADenseTable(t *testing.T) {
+	row := func(name string, first int) (line string) {
+		for i := range 12 {
+			line += fmt.Sprintf(",%d", first+i)
+		}
+		return "\n" + name + line
+	}
+	table := "Depot,Vans,Cars,Bikes,Drivers,Clerks,Bays,Docks,Gates,Routes,Stops,Faults,Claims" + row("Leeds", 21) + row("York", 41)
+	wantTraces(t, evidenceFrom("depots", table), Rules{}, map[string]string{
+		"York has the larger fleet, 41 to 21.": "",
+		"York has the larger fleet, 41 to 27.": "27 misplaced",
+		"York's fleet is level, 41 to 41.":     "41 misplaced; 41 misplaced",
+		"It is a tale of two cities.":          "",
+	})
+}
+
+func TestTurnsOfPhrase(t *testing.T) {
+	wantTraces(t, evidenceFrom("note", `It is inspected every five and half years. Cure it at 250°F. There were 84 people on board the ferry.
+Visits were on 8 May 2024 and 18 May 2024. Stir for 8-10 minutes. Add the stock and reduce it (about 20 minutes).`,
+		"site", `{"hours": {"Monday": "9:00-17:00", "Friday": "9:00-19:00", "Saturday": "9:00-19:00"}, "audit_log": [
+{"by": "Ann", "tags": {"a": 70}}, {"by": "Bo", "tags": {"b": 80}}, {"by": "Cy", "tags": {"c": 90}}]}`), Rules{}, map[string]string{
+		"Inspections are five-and-a-half years apart, or 5 and a half years.":                     "",
+		"Cure it at 250°F (120°C).":                                                               "120°C derived",
+		"Cure it at 250°F (130°C).":                                                               "130°C untraced",
+		"A nurse on board the ferry helped two people.":                                           "",
+		"Visits were on May 8th and 18th, before the 2024 year-end.":                              "",
+		"Add the stock and stir to reduce it (about 20 minutes).":                                 "",
+		"It takes five steps.":                                                                    "",
+		"It takes five cranes.":                                                                   "five untraced",
+		"It is open Monday and Friday until 5pm, with longer hours on Fridays and Saturdays.":     "",
+		"It is open Monday and Friday until 5pm, and on Fridays and Saturdays stays open to 7pm.": "",
+		"It is open Monday and Friday until 5pm.":                                                 "5pm misplaced",
+		"There were 3 audits.":                                                                    "3 derived",
+		"There were 4 audits.":                                                                    "4 untraced",
+	})
+}
