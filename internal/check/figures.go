@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -46,10 +45,7 @@ func newTracing(env *Env, options figuresOptions) (tracing, error) {
 	if !citations.Present() {
 		citations = env.Sections["citations"]
 	}
-	_, err := corpusOf(env, spec.Node{}) // its files can be read only now
-	if err != nil {
-		return t, err
-	}
+	var err error
 	if t.rules.MustCite = citations.Present() && citations.Value != "false"; t.rules.MustCite && citations.Value != "true" {
 		if t.rules.Citations, err = citationPatterns(citations); err != nil {
 			return t, err
@@ -75,19 +71,14 @@ func citationPatterns(node spec.Node) ([]*regexp.Regexp, error) {
 	return patterns, nil
 }
 
-// evidenceOf indexes a sample's evidence, with the corpus's text for an item that is only an id. The last index is kept,
-// since the samples of a suite often share one set.
+// evidenceOf indexes a sample's evidence. The last index is kept, since the samples of a suite often share one set.
 func evidenceOf(env *Env, subject *Subject) *figure.Evidence {
 	evidence, _ := Memo(subject, "indexed evidence", func() (*figure.Evidence, error) {
 		var sources []figure.Source
-		corpus, _ := corpusOf(env, spec.Node{})
 		for _, read := range sourcesOf(env, subject) {
-			source := figure.Source{ID: read.ID, SupersededBy: read.SupersededBy, Document: read.Document}
-			item, listed := corpus.Get(read.ID)
-			if source.Kind = cmp.Or(read.Kind, item.Kind); read.File == nil && (read.Text == "" || listed && read.Text == read.ID) {
-				if source.Document = nil; item.Text != "" {
-					source.Document, _ = readEvidence(env, record.Evidence{Text: item.Text})
-				}
+			source := figure.Source{ID: read.ID, Kind: read.Kind, SupersededBy: read.SupersededBy, Document: read.Document}
+			if read.File == nil && read.Text == "" {
+				source.Document = nil // it is only an id
 			}
 			sources = append(sources, source)
 		}
