@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,6 +38,11 @@ func ReadFile(path string) (Node, error) {
 // Parse converts YAML or JSON to a Node. A scalar that is not a JSON number, such as 007 or a date, stays text.
 func Parse(file string, content []byte) (Node, error) {
 	node := Node{Origin: record.Origin{File: file}}
+	if strings.EqualFold(filepath.Ext(file), ".json") && isPlainJSON(content) {
+		var err error
+		node.Value, err = record.ParseValue(content)
+		return node, err
+	}
 	root, err := parseTree(content)
 	if err != nil {
 		return node, syntaxError(file, err)
@@ -49,6 +56,20 @@ func Parse(file string, content []byte) (Node, error) {
 	}
 	node.Value = record.Value(c.out.String())
 	return node, nil
+}
+
+// isPlainJSON reports whether text is JSON with no fault to place. YAML would misread some of it, such as a surrogate pair.
+func isPlainJSON(content []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(content))
+	for decoder.StackDepth() < maxDepth {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+		if decoder.StackDepth() == 0 {
+			return len(bytes.TrimSpace(content[decoder.InputOffset():])) == 0
+		}
+	}
+	return false
 }
 
 func parseTree(content []byte) (*yaml.Node, error) {

@@ -168,10 +168,14 @@ func (o *outputs) caseOf(row table.Row, columns []string) (string, *storedCase, 
 		if row.Get("input") == "" {
 			columns = slices.Concat(columns, measures)
 		}
-		// Evidence here is what the system reported, and need not be held in memory with the case.
+		// The case stays in memory, so it must not hold the row: its cells are slices of one text, output and evidence included.
 		row.Cells = slices.Clone(row.Cells)
-		if at := slices.IndexFunc(row.Cells, func(cell spec.Member) bool { return cell.Key == "evidence" }); at >= 0 && slices.Contains(columns, "evidence") {
-			row.Cells[at].Value = ""
+		for i, cell := range row.Cells {
+			if !slices.Contains(columns, cell.Key) {
+				row.Cells[i].Value = record.Value(strings.Clone(string(cell.Value)))
+			} else if cell.Key == "evidence" {
+				row.Cells[i].Value = ""
+			}
 		}
 		defined, err := env.Suite.CaseFromRow(row, env.Blobs, columns)
 		if err != nil {
