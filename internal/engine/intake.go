@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	itemsInBatch = 32 << 10
-	bytesInBatch = 8 << 20
+	itemsInBatch = 16 << 10
+	bytesInBatch = 4 << 20
 	faultsKept   = 20
 )
 

@@ -25,6 +25,11 @@ type Intake struct {
 func (s *Store) TakeItems(feed func(*Intake) error) error {
 	return s.write(func(tx *sql.Tx) error {
 		in := &Intake{tx: tx, prepared: map[string]*sql.Stmt{}, counts: map[record.ItemKind]int{}}
+		if s.schema == "" {
+			// With the usual 2 MB, SQLite writes each page of the index out again for every batch.
+			_, _ = tx.Exec(`PRAGMA cache_size = -36000`)
+			defer func() { _, _ = tx.Exec(`PRAGMA cache_size = -2000`) }()
+		}
 		err := in.exec(`UPDATE item_intake SET latest = $1`, time.Now().UnixNano())
 		if err != nil {
 			return err
