@@ -78,7 +78,7 @@ variants:
 	}
 	for want, o := range map[string]Options{
 		`there is no variant "wram": did you mean "warm"?`:          {Variant: "wram"},
-		`--set sampels: unknown key "sampels": did you mean "sampl`: {Overrides: []string{"sampels=2"}},
+		`--set samplse: unknown key "samplse": did you mean "sampl`: {Overrides: []string{"samplse=2"}},
 		`--set: samples needs a whole number`:                       {Overrides: []string{"samples=many"}},
 		`expected key=value`:                                        {Overrides: []string{"samples"}},
 		`"5" is not a position in a list of 1 item`:                 {Overrides: []string{"checks.5.near=1"}},
@@ -159,7 +159,7 @@ func TestOriginLocatesACheck(t *testing.T) {
 func TestFaults(t *testing.T) {
 	for archive, wants := range map[string][]string{
 		"":                                  {"holdfast.yaml: expected keys"},
-		"sampels: 2\nchekcs: []":            {`holdfast.yaml:1:1: unknown key "sampels": did you mean "samples"?`, `holdfast.yaml:2:1: unknown key "chekcs"`},
+		"samplse: 2\nchekcs: []":            {`holdfast.yaml:1:1: unknown key "samplse": did you mean "samples"?`, `holdfast.yaml:2:1: unknown key "chekcs"`},
 		"samples: 0\nencoding: klingon":     {"holdfast.yaml:1:1: samples needs a number from 1", `holdfast.yaml:2:1: unknown encoding "klingon"`},
 		"timeout: 30":                       {"timeout needs a time with its unit"},
 		"name: x":                           {"the suite has no cases"},
