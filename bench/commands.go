@@ -21,9 +21,13 @@ var scripts = []script{
 	{"prompt cases", 10_000, func(f *folder, size int) {
 		holdfast.prepare(f, work{source: fromModel, cases: size, concurrency: 64})
 	}, []string{
-		"run", "run", "accept", "gate", "regrade", "show", "show last c7", "show --format json",
+		"run", "run", "accept", "gate", "regrade", "compare last~1 last", "show", "show last c7",
+		"show --format json", "show --format markdown", "show --format junit", "show --format html", "cases lint",
 		"export --out run.json", "prune last", "import run.json", "runs",
 	}},
+	{"stored outputs", 10_000, func(f *folder, size int) {
+		holdfast.prepare(f, work{source: fromFile, cases: size, concurrency: 64})
+	}, []string{"run"}},
 }
 
 func (b *bench) commands() error {

@@ -9,7 +9,7 @@ import (
 
 const (
 	smallHeapRoom  = 24 << 20
-	largeHeapShare = 35 // percent
+	largeHeapShare = 25 // percent
 	runtimeMinimum = 4 << 20
 )
 

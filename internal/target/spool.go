@@ -1,69 +1,74 @@
 package target
 
 import (
+	"encoding/binary"
 	"os"
-	"slices"
-	"unique"
 
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
 
-const spoolMemory = 8 << 20
+const spoolMemory = 2 << 20
 
-// spool holds rows: the first few megabytes in memory and the rest in a temporary file, so that memory stays flat.
+// spool holds rows: the latest in memory and the rest in a temporary file, so that memory stays flat.
 // Once filled, it is safe for concurrent reading.
 type spool struct {
-	held   int
-	file   *os.File
-	size   int64
-	buffer []byte
+	file    *os.File
+	written int64
+	latest  []byte
 }
 
-// spooled is a row's cells. Their values are in the file, one after another, when ends is set.
-type spooled struct {
-	cells  []spec.Member
-	offset int64
-	ends   []int
-}
+// spooled is where a row is: its keys and values, each after its length.
+type spooled struct{ start, end int64 }
 
 func (s *spool) put(cells []spec.Member) (row spooled, err error) {
-	row = spooled{cells: slices.Clone(cells), offset: s.size}
-	if s.held < spoolMemory {
-		for _, cell := range cells {
-			s.held += len(cell.Value)
+	if len(s.latest) > spoolMemory {
+		if err := s.spill(); err != nil {
+			return row, err
 		}
-		return row, nil
 	}
+	row.start = s.written + int64(len(s.latest))
+	for _, cell := range cells {
+		for _, text := range [...]string{cell.Key, string(cell.Value)} {
+			s.latest = append(binary.AppendUvarint(s.latest, uint64(len(text))), text...)
+		}
+	}
+	row.end = s.written + int64(len(s.latest))
+	return row, nil
+}
+
+func (s *spool) spill() (err error) {
 	if s.file == nil {
 		if s.file, err = os.CreateTemp("", "holdfast-outputs-"); err != nil {
-			return row, err
+			return err
 		}
 		// Where an open file can be removed, not even kill -9 leaves it behind.
 		_ = os.Remove(s.file.Name())
 	}
-	s.buffer = s.buffer[:0]
-	for i, cell := range cells {
-		s.buffer = append(s.buffer, cell.Value...)
-		row.cells[i], row.ends = spec.Member{Key: unique.Make(cell.Key).Value()}, append(row.ends, len(s.buffer))
-	}
-	s.size += int64(len(s.buffer))
-	_, err = s.file.Write(s.buffer)
-	return row, err
+	_, err = s.file.Write(s.latest)
+	s.written, s.latest = s.written+int64(len(s.latest)), s.latest[:0]
+	return err
 }
 
-func (s *spool) get(row spooled) ([]spec.Member, error) {
-	cells := slices.Clone(row.cells)
-	if row.ends == nil {
-		return cells, nil
+func (s *spool) get(row spooled) (cells []spec.Member, err error) {
+	var content []byte
+	if row.start >= s.written {
+		content = s.latest[row.start-s.written : row.end-s.written]
+	} else {
+		content = make([]byte, row.end-row.start)
+		if _, err := s.file.ReadAt(content, row.start); err != nil {
+			return nil, err
+		}
 	}
-	content := make([]byte, row.ends[len(row.ends)-1])
-	_, err := s.file.ReadAt(content, row.offset)
-	start := 0
-	for i, end := range row.ends {
-		cells[i].Value, start = record.Value(content[start:end]), end
+	next := func() (text string) {
+		length, size := binary.Uvarint(content)
+		text, content = string(content[size:size+int(length)]), content[size+int(length):]
+		return text
 	}
-	return cells, err
+	for len(content) > 0 {
+		cells = append(cells, spec.Member{Key: next(), Node: spec.Node{Value: record.Value(next())}})
+	}
+	return cells, nil
 }
 
 func (s *spool) close() {
