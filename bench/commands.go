@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os/exec"
 	"strings"
 )
 
@@ -11,23 +13,25 @@ type script struct {
 	usual    int
 	write    func(f *folder, size int)
 	commands []string
+	mayFail  bool // its cases need not pass
 }
 
 var scripts = []script{
-	{"Go app cases of 12 calls", 40, func(f *folder, size int) {
+	{name: "Go app cases of 12 calls", usual: 40, write: func(f *folder, size int) {
 		f.write("holdfast.yaml", "target: {command: [steps]}\ncases: cases.jsonl\n"+threeChecks)
 		f.rows("cases.jsonl", size, caseRow)
-	}, []string{"run", "accept", "gate", "gate --live"}},
-	{"prompt cases", 10_000, func(f *folder, size int) {
+	}, commands: []string{"run", "accept", "gate", "gate --live"}},
+	{name: "prompt cases", usual: 10_000, write: func(f *folder, size int) {
 		holdfast.prepare(f, work{source: fromModel, cases: size, concurrency: 64})
-	}, []string{
+	}, commands: []string{
 		"run", "run", "accept", "gate", "regrade", "compare last~1 last", "show", "show last c7",
-		"show --format json", "show --format markdown", "show --format junit", "show --format html", "cases lint",
+		"show --format json", "show --format markdown", "show --format junit", "show --format html", 
 		"export --out run.json", "prune last", "import run.json", "runs",
 	}},
-	{"stored outputs", 10_000, func(f *folder, size int) {
+	{name: "stored outputs", usual: 10_000, write: func(f *folder, size int) {
 		holdfast.prepare(f, work{source: fromFile, cases: size, concurrency: 64})
-	}, []string{"run"}},
+	}, commands: []string{"run"}},
+	checksScript(), readersScript,
 }
 
 func (b *bench) commands() error {
@@ -45,7 +49,7 @@ func (b *bench) commands() error {
 		}
 		fmt.Printf("%d %s, and ten times that\n", s.usual, s.name)
 		for i, command := range s.commands {
-			fmt.Printf("  %-34s %-32v %-32v %.1f×\n", command, usual[i], large[i], float64(large[i].wall)/float64(usual[i].wall))
+			fmt.Printf("  %-34s %-32v %-32v %.1f× the CPU\n", command, usual[i], large[i], float64(large[i].cpu)/float64(usual[i].cpu))
 		}
 	}
 	return nil
@@ -59,7 +63,7 @@ func (b *bench) timeScript(s script, size int) (costs []cost, err error) {
 	}
 	for _, command := range s.commands {
 		took, err := b.measure(f.path, append([]string{"holdfast"}, strings.Fields(command)...)...)
-		if err != nil {
+		if exited, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !s.mayFail || exited.ExitCode() == 2) {
 			return nil, err
 		}
 		costs = append(costs, took)

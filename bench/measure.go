@@ -28,7 +28,7 @@ func (c cost) String() string {
 // measure runs a command that must succeed. GNU time reports the memory, since a child of ours would inherit our peak.
 func (b *bench) measure(dir string, argv ...string) (cost, error) {
 	peak := filepath.Join(dir, ".peak")
-	command := exec.Command("/usr/bin/time", append([]string{"--format=%M", "--output=" + peak}, argv...)...)
+	command := exec.Command("/usr/bin/time", append([]string{"--quiet", "--format=%M", "--output=" + peak}, argv...)...)
 	var complaints bytes.Buffer
 	command.Dir, command.Stderr = dir, &complaints
 	command.Env = append(os.Environ(), "OPENAI_BASE_URL="+b.model.url, "OPENAI_API_KEY=sk-bench-0123456789",
@@ -36,13 +36,17 @@ func (b *bench) measure(dir string, argv ...string) (cost, error) {
 		"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_SHARING=1", "PROMPTFOO_DISABLE_REMOTE_GENERATION=1",
 		"PROMPTFOO_CONFIG_DIR="+filepath.Join(dir, ".promptfoo"))
 	began := time.Now()
-	if err := command.Run(); err != nil {
-		return cost{}, fmt.Errorf("%s in %s: %w\n%s", strings.Join(argv, " "), dir, err, &complaints)
+	failure := command.Run()
+	if command.ProcessState == nil {
+		return cost{}, failure
 	}
 	took := cost{wall: time.Since(began), cpu: command.ProcessState.UserTime() + command.ProcessState.SystemTime()}
 	kibibytes, err := os.ReadFile(peak)
 	took.peakMiB, _ = strconv.ParseFloat(strings.TrimSpace(string(kibibytes)), 64)
 	took.peakMiB /= 1024
+	if failure != nil {
+		err = fmt.Errorf("%s in %s: %w\n%s", strings.Join(argv, " "), dir, failure, &complaints)
+	}
 	return took, err
 }
 
@@ -71,7 +75,11 @@ func newFolder() *folder {
 	return &folder{path, err}
 }
 
-func (f *folder) write(name, text string) { f.rows(name, 1, func(int) string { return text }) }
+func (f *folder) save(name string, content []byte) {
+	f.err = cmp.Or(f.err, os.WriteFile(filepath.Join(f.path, name), content, 0o666))
+}
+
+func (f *folder) write(name, text string) { f.save(name, []byte(text+"\n")) }
 
 func (f *folder) rows(name string, count int, row func(i int) string) {
 	file, err := os.Create(filepath.Join(f.path, name))
