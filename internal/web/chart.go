@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -38,12 +39,9 @@ type scale struct{ low, high, step float64 }
 
 // newScale covers a range, and stays within bounds.
 func newScale(low, high, least, most float64) scale {
-	if high-low < 1e-9*math.Abs(high) || high == low {
-		margin := math.Abs(high) / 10
-		if margin == 0 {
-			margin = 1
-		}
-		low, high = max(low-margin, least), min(high+margin, most)
+	// A tiny move must not fill the drawing.
+	if margin := cmp.Or(max(math.Abs(low), math.Abs(high))/10, 1) - (high - low); margin > 0 {
+		low, high = max(low-margin/2, least), min(high+margin/2, most)
 	}
 	rough := (high - low) / 3
 	power := math.Pow(10, math.Floor(math.Log10(rough)))
@@ -61,7 +59,7 @@ func (s scale) share(value float64) float64 { return (value - s.low) / (s.high -
 
 func (s scale) values() (values []float64) {
 	for i := range int(math.Round((s.high-s.low)/s.step)) + 1 {
-		values = append(values, math.Round(s.low/s.step+float64(i))*s.step+0)
+		values = append(values, math.Round(s.low/s.step+float64(i))*s.step)
 	}
 	return values
 }

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	movesOnPage   = 50
+	movesOnPage   = 20
 	movesDiffed   = 4
 	casesForAsked = 5 // in which a changed prompt is looked for
 	namesOffered  = 40
@@ -221,7 +221,12 @@ func (v *compareView) drawIntervals() {
 			v.Intervals = append(v.Intervals, *drawn)
 		}
 	}
-	v.Reasons = slices.DeleteFunc(v.Reasons, func(line string) bool { return strings.HasPrefix(line, "On these cases") })
+	for i, line := range v.Reasons {
+		if _, rest, _ := strings.Cut(line, ", so "); strings.HasPrefix(line, "On ") { // the drawing has the figures
+			v.Reasons[i] = sentence(strings.NewReplacer("there", "on other cases", "to them", "to other cases").Replace(rest))
+		}
+	}
+	v.Reasons = slices.DeleteFunc(v.Reasons, func(line string) bool { return line == "" })
 }
 
 func reachOf(bounds *stats.Interval) float64 {
@@ -273,7 +278,7 @@ func (v *compareView) diff() error {
 			v.Asked = d
 		}
 	}
-	for i := 0; v.Asked == nil && v.GivenDiffers && i < min(len(v.Shared), casesForAsked); i++ {
+	for i := 0; v.Asked == nil && i < min(len(v.Shared), casesForAsked); i++ {
 		d, err := diffCase(v.sides, v.Shared[i].ID)
 		if err != nil {
 			return err
@@ -282,7 +287,7 @@ func (v *compareView) diff() error {
 			v.Asked = d
 		}
 	}
-	if !v.GivenDiffers {
+	if len(v.Differs) == 0 { // then requests differ only by what the model answered before
 		v.Asked = nil
 	}
 	return nil

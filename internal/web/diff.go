@@ -9,7 +9,8 @@ import (
 
 const (
 	diffedBytes  = 40 << 10 // of each side, from where they first differ
-	contextBytes = 160      // shown on each side of a change
+	contextBytes = 240      // shown on each side of a change
+	contextLines = 2
 )
 
 // The kinds of edit.
@@ -83,18 +84,28 @@ func wordDiff(before, after string) (shown []edit) {
 		edits = append(edits, edit{skipped, "the rest is too long to compare here"})
 	}
 	for i, e := range edits {
-		if e.Kind != "" || len(e.Text) <= 3*contextBytes {
+		lead, tail := contextOf(e.Text)
+		if i == 0 {
+			lead = ""
+		}
+		if i == len(edits)-1 {
+			tail = ""
+		}
+		if e.Kind != "" || len(e.Text)-len(lead)-len(tail) < contextBytes/4 {
 			shown = append(shown, e)
-			continue
-		}
-		if i > 0 {
-			shown = append(shown, edit{Text: e.Text[:boundary(e.Text, contextBytes)]})
-		}
-		if shown = append(shown, edit{skipped, "unchanged text"}); i < len(edits)-1 {
-			shown = append(shown, edit{Text: e.Text[boundary(e.Text, len(e.Text)-contextBytes):]})
+		} else {
+			shown = append(shown, edit{Text: lead}, edit{skipped, "unchanged"}, edit{Text: tail})
 		}
 	}
 	return shown
+}
+
+// contextOf returns the first and the last few lines of a text, or as much of them as is short.
+func contextOf(text string) (lead, tail string) {
+	lines := strings.SplitN(text[:boundary(text, contextBytes)], "\n", contextLines+2)
+	lead = strings.Join(lines[:min(len(lines), contextLines+1)], "\n")
+	lines = strings.Split(text[boundary(text, len(text)-contextBytes):], "\n")
+	return lead, strings.Join(lines[max(0, len(lines)-contextLines-1):], "\n")
 }
 
 // diffLine is a line of a unified diff, with the words in it that changed.

@@ -190,7 +190,7 @@ func (d *draft) verdict() verdict {
 		v.Title += fmt.Sprintf(", and %d is needed", d.Account.Min)
 	}
 	for _, why := range d.Account.WhyNotHigher[:min(len(d.Account.WhyNotHigher), sideBySide)] {
-		v.Lines = append(v.Lines, "Not higher: "+record.Clip(why, 300))
+		v.Lines = append(v.Lines, "Held back by "+record.Clip(why, 300))
 	}
 	return v
 }

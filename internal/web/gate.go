@@ -66,6 +66,9 @@ func gateVerdict(result *gate.Result) verdict {
 
 func newGateView(result *gate.Result, regressions []*gate.Regression, shown pager) *gateView {
 	view := &gateView{Result: result, Verdict: gateVerdict(result), Advice: report.GateAdvice(result), CasesIn: result.Run, Pager: shown}
+	if strings.Contains(view.Advice, "holdfast show") {
+		view.Advice = "" // the page shows it
+	}
 	if view.CasesIn == "" {
 		view.CasesIn = engine.BaselineName
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"holdfast/internal/engine"
 	"holdfast/internal/metric"
@@ -137,7 +138,10 @@ func (v *historyView) draw(lines []runLine) {
 }
 
 func historyChart(name string, lines []runLine) *chart {
-	const day = "2 Jan"
+	day := "2 Jan"
+	if lines[len(lines)-1].Started.Sub(lines[0].Started) < 48*time.Hour {
+		day += " 15:04"
+	}
 	c := &chart{Title: metricTitle(name), From: lines[0].Started.Local().Format(day), To: lines[len(lines)-1].Started.Local().Format(day)}
 	write, bands := writerOf(name), map[string][2]float64{}
 	if metric.IsRate(name) {
@@ -156,6 +160,8 @@ func historyChart(name string, lines []runLine) *chart {
 		p := point{Value: line.Totals.Metrics[name], Low: band[0], High: band[1], Link: runLink(line.ID, ""), Release: line.Released}
 		c.Latest, c.Note = "unknown", ""
 		switch counts := line.Totals.Counts; {
+		case name == metric.PassRate && line.Samples > 1 && p.Value != nil:
+			c.Latest, c.Note = fmt.Sprintf("%s of %s", report.Number(*p.Value*float64(counts.Cases)), grouped(counts.Cases)), "cases pass in a repeat"
 		case name == metric.PassRate:
 			c.Latest, c.Note = fmt.Sprintf("%s of %s", grouped(counts.Pass), grouped(counts.Cases)), "cases passed"
 		case p.Value != nil:

@@ -108,7 +108,9 @@ func newJudgeView(m *label.Measure, threshold label.Threshold) judgeView {
 		add("corrected pass rate", c.PassRate, c.Interval, fmt.Sprintf("it passed %d of %d itself", m.Judged.Passes, m.Judged.Verdicts))
 	}
 	for _, part := range m.Parts {
-		view.Steps = append(view.Steps, newJudgeView(part, threshold))
+		if part.Failures > 0 {
+			view.Steps = append(view.Steps, newJudgeView(part, threshold))
+		}
 	}
 	view.Disagreed, _ = head(m.Disagreements, disagreementsShown)
 	return view

@@ -130,7 +130,7 @@ func (v *Viewer) labelPage(r *http.Request) (*page, error) {
 	view.Progress = float64(view.Answered) / float64(max(1, view.Drawn))
 	at := s.place(cmp.Or(r.FormValue("item"), s.after(-1)))
 	if at < 0 {
-		if view.Waiting > view.Answered {
+		if view.Answered > 0 && view.Waiting > view.Answered {
 			view.More = to("round", number(r, "round")+1)
 		}
 		if view.Drawn > 0 {

@@ -37,7 +37,7 @@ type renderer struct{ *template.Template }
 func parse(isServed bool) renderer {
 	functions := template.FuncMap{
 		"served": func() bool { return isServed }, "href": href, "address": address, "runLink": runLink,
-		"mark": mark, "prose": prose, "sentence": sentence, "grouped": grouped, "count": count, "list": func(items ...any) []any { return items },
+		"mark": mark, "prose": prose, "sentence": sentence, "capital": capital, "grouped": grouped, "count": count, "list": func(items ...any) []any { return items },
 		"clip": record.Clip, "join": strings.Join, "some": report.Some, "when": report.When, "cost": report.Cost, "number": report.Number,
 		"ms": report.Milliseconds, "add": func(a, b int) int { return a + b }, "percent": percent, "sheet": sheet,
 	}
@@ -111,10 +111,17 @@ func prose(text string) template.HTML {
 // sentence starts a phrase with a capital, unless it starts with a name such as pass_rate.
 func sentence(text string) string {
 	word, _, _ := strings.Cut(text, " ")
-	if strings.IndexFunc(strings.TrimRight(word, ",:"), func(r rune) bool { return !unicode.IsLetter(r) }) >= 0 || word == "holdfast" || text == "" {
+	if strings.IndexFunc(strings.TrimRight(word, ","), func(r rune) bool { return !unicode.IsLetter(r) }) >= 0 || word == "holdfast" {
 		return text
 	}
+	return capital(text)
+}
+
+func capital(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 

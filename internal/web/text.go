@@ -79,6 +79,10 @@ func (l *locator) find(quote string, start, end int) (at spot, found bool) {
 func findingSpots(text string, verdicts []record.Verdict) (spots []spot) {
 	in := locator{text: text}
 	for _, v := range verdicts {
+		// A check on one part of the output finds no span, but its value can be pointed at when it is there only once.
+		if actual := strings.Trim(v.Actual, `"`); v.Status == record.Fail && len(v.Findings) == 0 && actual != "" && 2*len(actual) < len(text) && strings.Count(text, actual) == 1 {
+			v.Findings = []record.Finding{{Message: cmp.Or(v.Reason, "expected "+v.Expected), Text: actual}}
+		}
 		for _, finding := range v.Findings[:min(len(v.Findings), maxSpots)] {
 			if at, found := in.find(finding.Text, finding.Start, finding.End); found {
 				at.Class, at.Title = "finding", record.Clip(v.Name+": "+finding.Message, 300)
@@ -144,7 +148,7 @@ func excerptWithin(limit int, text string, spots []spot, more link) excerpt {
 
 // readable returns a value's text, with long JSON indented, and the findings of some verdicts placed in it.
 func readable(value record.Value, verdicts []record.Verdict) (string, []spot) {
-	const lineLength = 60
+	const lineLength = 100
 	text := value.Text()
 	spots := findingSpots(text, verdicts)
 	if len(text) <= lineLength || len(text) > laidOutBytes || text[0] != '{' && text[0] != '[' {
