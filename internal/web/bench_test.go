@@ -1,3 +1,5 @@
+//go:build unix
+
 package web
 
 import (
@@ -5,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,8 +29,17 @@ func routed(cases, samples, every int) string {
 	return rows.String()
 }
 
-// BenchmarkPages serves a history of 500 runs. Two have 100,000 samples, and another has an output of 5 MB. Each page's
-// time is that of a running viewer; first-ms is that of the visit that fills its caches.
+// cpuMilliseconds times some work in a way that a busy machine does not disturb.
+func cpuMilliseconds(work func()) float64 {
+	var before, after syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &before)
+	work()
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &after)
+	return float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano()) / float64(time.Millisecond)
+}
+
+// BenchmarkPages serves a history of 500 runs. Two have 100,000 samples, and another has an output of 5 MB. The viewer has
+// read ahead, as `view` does when it starts.
 func BenchmarkPages(b *testing.B) {
 	s := newSite(b, map[string]string{"holdfast.yaml": "target: {outputs: rows.csv}\nchecks: [routing]\n", "rows.csv": routed(20, 1, 7)})
 	for range 496 {
@@ -54,9 +66,7 @@ func BenchmarkPages(b *testing.B) {
 	}
 
 	viewer := New(s.engine())
-	started := time.Now()
-	viewer.Warm()
-	b.Logf("reading ahead took %v", time.Since(started))
+	b.Logf("reading ahead took %.0f ms of CPU", cpuMilliseconds(viewer.Warm))
 	for _, page := range [][2]string{
 		{"history", "/"}, {"run", "/runs/after?against=before"}, {"last-page", "/runs/after?against=before&page=200"},
 		{"search", "/runs/after?against=before&q=number+19&check=routing&show=regressed"}, {"case", "/runs/after/case?id=m23"},
@@ -73,13 +83,12 @@ func BenchmarkPages(b *testing.B) {
 					b.Fatal(words(body))
 				}
 			}
-			started := time.Now()
-			visit()
-			first := time.Since(started)
+			first, later := cpuMilliseconds(visit), 0.0
 			for b.Loop() {
-				visit()
+				later += cpuMilliseconds(visit)
 			}
-			b.ReportMetric(float64(first.Milliseconds()), "first-ms")
+			b.ReportMetric(later/float64(b.N), "cpu-ms/op")
+			b.ReportMetric(first, "first-cpu-ms")
 		})
 	}
 }

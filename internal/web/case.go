@@ -189,6 +189,14 @@ func (*sampleView) Findings(v record.Verdict) []record.Finding {
 	return v.Findings[:min(len(v.Findings), findingsShown)]
 }
 
+// Gist is a verdict's reason, unless that only repeats the first of the findings that are listed.
+func (s *sampleView) Gist(v record.Verdict) string {
+	if listed := s.Findings(v); len(listed) > 0 && strings.HasPrefix(v.Reason, listed[0].Message) {
+		return ""
+	}
+	return v.Reason
+}
+
 // Unlisted counts the findings that Findings has no room for.
 func (*sampleView) Unlisted(v record.Verdict) int { return max(0, len(v.Findings)-findingsShown) }
 

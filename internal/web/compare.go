@@ -61,10 +61,10 @@ type metricLine struct {
 
 // comparePicker is the form above a comparison.
 type comparePicker struct {
-	A, B, Metric string
-	Names        []string
-	Problem      string
-	Shown        *compareView
+	A, B    string
+	Names   []string
+	Problem string
+	Shown   *compareView
 }
 
 func (v *Viewer) comparePage(r *http.Request) (*page, error) {
@@ -80,12 +80,12 @@ func (v *Viewer) comparePage(r *http.Request) (*page, error) {
 	case len(ticked) == 1:
 		return &page{redirect: address("/compare", "b", ticked[0])}, nil
 	}
-	picker := l.picker(r)
+	picker := l.picker(strings.TrimSpace(r.FormValue("a")), strings.TrimSpace(r.FormValue("b")))
 	p := &page{Title: "Compare", Section: "compare", template: "compare", data: picker}
 	if picker.A == "" || picker.B == "" {
 		return p, nil
 	}
-	shared, err := l.compare(picker.A, picker.B, picker.Metric)
+	shared, err := l.compare(picker.A, picker.B, cmp.Or(r.FormValue("metric"), metric.PassRate))
 	if err != nil {
 		picker.Problem = err.Error()
 		return p, nil
@@ -97,8 +97,8 @@ func (v *Viewer) comparePage(r *http.Request) (*page, error) {
 }
 
 // picker fills in what the address leaves out: B is the last whole run, and A the whole run before it.
-func (l *library) picker(r *http.Request) *comparePicker {
-	p := &comparePicker{A: strings.TrimSpace(r.FormValue("a")), B: strings.TrimSpace(r.FormValue("b")), Metric: r.FormValue("metric")}
+func (l *library) picker(a, b string) *comparePicker {
+	p := &comparePicker{A: a, B: b}
 	if l.baselineStamp() != "" {
 		p.Names = append(p.Names, engine.BaselineName)
 	}

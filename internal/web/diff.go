@@ -28,6 +28,9 @@ func tokens(text string) (all []string) {
 	start, inWord := 0, false
 	for i, r := range text {
 		isWord := (unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)) && !unicode.Is(unicode.Han, r)
+		if (r == '.' || r == ',') && i > 0 && i+1 < len(text) { // a figure is one word
+			isWord = unicode.IsDigit(rune(text[i-1])) && unicode.IsDigit(rune(text[i+1]))
+		}
 		if i > start && (!isWord || !inWord) {
 			all, start = append(all, text[start:i]), i
 		}

@@ -11,6 +11,7 @@ import (
 
 	"holdfast/internal/baseline"
 	"holdfast/internal/engine"
+	"holdfast/internal/metric"
 	"holdfast/internal/record"
 	"holdfast/internal/store"
 )
@@ -193,7 +194,8 @@ func isWhole(described *record.Run) bool {
 	return described.Complete && !described.Partial && described.Shard == nil && described.Kind != engine.KindGate
 }
 
-// Warm reads the newest run and the one that it is held against, so that the first visit need not wait for them.
+// Warm reads the newest run and the one that it is held against, and makes the latest comparison, so that the first
+// visits need not wait for them.
 func (v *Viewer) Warm() {
 	served()
 	l, err := v.library()
@@ -201,6 +203,9 @@ func (v *Viewer) Warm() {
 		_, _ = l.open(ran[0].Run, "")
 		if was, _ := l.before(ran[0].Run); was != nil {
 			_, _ = l.open(was, "")
+		}
+		if latest := l.picker("", ""); latest.A != "" && latest.B != "" {
+			_, _ = l.compare(latest.A, latest.B, metric.PassRate)
 		}
 	}
 }

@@ -105,7 +105,7 @@ func TestRunsCasesAndComparisons(t *testing.T) {
 	calls := s.provider.Calls()
 
 	s.shows("/", "(fail) 2 of 3 cases passed, 1 failed", "Pass rate", "2 of 3", "◆", "Cost per case", "after", "before ◆ release")
-	s.shows("/runs/after", "2 of 3 cases passed", "Since the release, 1 regressed and 0 fixed", "Nothing went unmeasured", "(fail) late regressed It apologises for the delay. apologises:", "(pass) broken")
+	s.shows("/runs/after", "2 of 3 cases passed", "Since the release: 1 regressed, 0 fixed", "Every check saw all", "(fail) late regressed It apologises for the delay. apologises:", "(pass) broken")
 	s.shows("/runs/before?against=after&show=fixed", "(pass) late fixed", "!broken")
 	s.shows("/runs/after?q=LAMP+came", "All 1", "(pass) broken", "!late")
 	s.shows("/runs/after?bucket=routine&show=passed&page=99", "(pass) wrong/size?", "!broken", "!(fail) late")
@@ -143,7 +143,7 @@ func TestUnmeasuredComesBeforeTheCases(t *testing.T) {
 	s.edit("holdfast.yaml", "promises nothing", "is kind")
 	s.provider.SetRules([]mock.Rule{{Reply: "I cannot say."}})
 	s.run(engine.RunOptions{})
-	s.shows("/runs/last", "(unmeasured) 0 of 12 cases passed, 12 not measured", "Not measured 12 of 12 samples", "judge:", "secret-0", "Cases", "!Nothing went unmeasured")
+	s.shows("/runs/last", "(unmeasured) 0 of 12 cases passed, 12 not measured", "Not measured 12 of 12 samples", "judge:", "secret-0", "Cases", "!Every check saw all")
 }
 
 func TestRoutingListsTheMessagesOfACell(t *testing.T) {

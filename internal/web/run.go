@@ -117,8 +117,11 @@ func (v *Viewer) runPage(r *http.Request) (*page, error) {
 		}
 	}
 	if view.Was != nil {
-		_, counts, _ = filter{}.apply(opened, view.Was)
-		view.Verdict.Lines = append(view.Verdict.Lines, fmt.Sprintf("Since %s, %s regressed and %s fixed.", view.WasRole, grouped(counts[0]), grouped(counts[1])))
+		if view.Filter != (filter{Show: view.Filter.Show}) {
+			_, counts, _ = filter{}.apply(opened, view.Was)
+		}
+		moved := fmt.Sprintf("Since %s: %s regressed, %s fixed.", view.WasRole, grouped(counts[0]), grouped(counts[1]))
+		view.Verdict.Lines = append(view.Verdict.Lines, moved)
 	}
 	picked, view.Pager = paged(r, picked, casesOnPage)
 	return &page{Title: "Run " + opened.Name(), Section: "history", Live: opened.Going, template: "run", data: view}, view.list(picked)

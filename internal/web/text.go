@@ -80,7 +80,7 @@ func findingSpots(text string, verdicts []record.Verdict) (spots []spot) {
 	in := locator{text: text}
 	for _, v := range verdicts {
 		// A check on one part of the output finds no span, but its value can be pointed at when it is there only once.
-		if actual := strings.Trim(v.Actual, `"`); v.Status == record.Fail && len(v.Findings) == 0 && actual != "" && 2*len(actual) < len(text) && strings.Count(text, actual) == 1 {
+		if actual := strings.Trim(v.Actual, `"…`); v.Status == record.Fail && len(v.Findings) == 0 && actual != "" && 2*len(actual) < len(text) && strings.Count(text, actual) == 1 {
 			v.Findings = []record.Finding{{Message: cmp.Or(v.Reason, "expected "+v.Expected), Text: actual}}
 		}
 		for _, finding := range v.Findings[:min(len(v.Findings), maxSpots)] {
