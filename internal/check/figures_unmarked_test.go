@@ -59,6 +59,16 @@ func paraphrases(rows []*labelledRow) (texts []unmarkedText) {
 		"{row} was {figure} before any change in {other}.",
 		"{short row} stood at {figure} as a result of {other}.",
 		"With {other} at {other figure}, {short row} reached {figure}.",
+		"At {figure}, {row} remained an important item, as did {other}.",
+		"Management attributes the {figure} recorded for {short row} largely to {other}.",
+		"{other} aside, the accounts show {figure} under {short row}.",
+		"Together with {other} ({other figure}), {row} ({figure}) made up much of the total.",
+		"{row} totalled {figure}, a change that was expected.",
+		"The group's {short row} figure, which excludes {other}, amounted to {figure}.",
+		"After {other} of {other figure}, the company was left with {figure} in {short row}.",
+		"{row} increased to {figure} on higher {other}.",
+		"It reported {other figure} and {figure} for {other} and {row}, respectively.",
+		"Regarding {row}: the balance at year end was {figure}.",
 	}
 	grouped := regexp.MustCompile(`^\d{1,3}(,\d{3})+$|^\d{2,3}\.\d$|^\d{3}$`)
 	for _, row := range rows {

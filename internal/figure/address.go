@@ -201,7 +201,7 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 		return true // it is named nearer to the figure
 	case c.distinctive() && !c.isCell() && !best.proper && (best.cover < sureCover || best.strength < inEarlierClaim) && (n.score > 0 || best.strength < inLead):
 		return true // so many digits outweigh a label that is only half named
-	case (c.distinctive() || c.Kind == Money) && !c.isCell() && n.score > 0 && c.standsAsNear(n, best, &g.rows[row], &g.rows[a.row]):
+	case (c.distinctive() || c.Kind == Money) && c.sentence != nil && n.score > 0 && c.standsAsNear(n, best, &g.rows[row], &g.rows[a.row]):
 		return true // such a value is seldom there by accident
 	case n.named && n.strength >= inEarlierClaim && (c.paired && c.Kind == Number || best.strength < inOwnClause && n.cover >= min(best.cover, 0.99)):
 		return true // the two of a pair may be of two rows, and a clause that names no row may go on about either
@@ -210,11 +210,19 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 	return n.named && n.cover >= min(best.cover, 0.99) && n.strength >= 0.9*best.strength && !g.rows[row].within(&g.rows[a.row])
 }
 
-// standsAsNear reports whether the words of a line stand nearer to the figure than those of the best named, or as near in
-// a clause whose other figures may be the ones that the best is for.
+// standsAsNear reports whether the words of a line stand nearer to the figure than those of the best named. As near is
+// enough outside the figure's clause, and in one whose other figures may be those that the best is for.
 func (c *claim) standsAsNear(n, best naming, l, other *line) bool {
-	if n.strength != best.strength || c.sentence == nil || !c.sentence.clauses[c.clause].crowded {
-		return n.strength > best.strength
+	const slack = 0.01
+	switch s := c.sentence; {
+	case n.strength < best.strength-slack:
+		return false
+	case n.strength > best.strength+slack, n.named && s.cues.has(parallel):
+		return true
+	case best.strength < inOwnClause-slack:
+		return s.lead == nil && len(s.terms) > 1
+	case !s.clauses[c.clause].crowded:
+		return false
 	}
 	others := slices.Concat(other.names...)
 	return n.cover > 0.99 || slices.ContainsFunc(slices.Concat(l.names...), func(t term) bool {

@@ -45,7 +45,7 @@ func (p *pool) chance(c *claim) float64 {
 // isCoincidence reports whether a match is one of those that much evidence holds for any value: it has neither most of
 // the claim's words nor any that are rare.
 func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
-	if chance < byChance || m.isCell() && c.pointsTo(m.mention) {
+	if chance < byChance {
 		return false
 	}
 	own := 0.0
@@ -57,18 +57,22 @@ func (p *pool) isCoincidence(c *claim, m match, chance float64) bool {
 			chance *= min(1, float64(len(c.about)*len(p.withWord()[t.id]))/float64(len(p.entries)))
 		}
 	}
-	return m.fit < own/2 && chance >= byChance
+	return m.fit < own/2 && chance >= byChance && (!m.isCell() || !c.pointsTo(m.mention))
 }
 
 // pointsTo reports whether a claim names a cell's row, or may mean it by a pronoun or another name.
 func (c *claim) pointsTo(cell *mention) bool {
-	a := c.address(cell.grid)
-	row := a.nameRow(c, cell.grid, cell.row)
+	row := c.name(cell.grid, &cell.grid.rows[cell.row], false, nil)
 	if (row.cover >= 0.5 || row.named) && row.score >= row.strength/2 || c.period.among(cell.grid.rows[cell.row].periods) {
 		return true
 	}
+	unnamed := c.sentence != nil && c.sentence.refers() && c.sentence.lead == nil
+	if !unnamed && !slices.ContainsFunc(c.about, func(t weighted) bool { return t.proper }) {
+		return false
+	}
+	a := c.address(cell.grid)
 	if best := a.rows[a.row]; (best.proper || a.row < 0 && len(cell.grid.rows) <= maxNamedRows) && c.namesAStranger(cell.grid, best) {
 		return a.column < 0 || a.acceptsColumn(cell.column)
 	}
-	return c.sentence != nil && c.sentence.refers() && c.sentence.lead == nil && (a.column < 0 || a.columns[cell.column].own) && len(cell.grid.rows) <= manyRows
+	return unnamed && (a.column < 0 || a.columns[cell.column].own) && len(cell.grid.rows) <= manyRows
 }

@@ -9,9 +9,9 @@ import (
 type claim struct {
 	*mention
 	about     []weighted
-	periods   []period // all that its sentence names
-	asked     cue      // of the question that it answers
-	addresses map[*grid]*address
+	periods   []period           // all that its sentence names
+	asked     cue                // of the question that it answers
+	addresses map[*grid]*address // kept only for one search, since they outweigh all else
 }
 
 // weighted is a term and how strongly it bears on a claim.
@@ -65,6 +65,8 @@ func newClaim(m *mention, heading []term, question *sentence) *claim {
 	c.addTerms(heading, inHeading, false)
 	return c
 }
+
+func (c *claim) forgetAddresses() { c.addresses = nil }
 
 func (c *claim) addPeriods(s *sentence) {
 	for _, p := range s.periods[:min(len(s.periods), reach)] {

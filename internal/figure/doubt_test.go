@@ -82,7 +82,14 @@ func TestPairsInADenseTable(t *testing.T) {
 		"York has the larger fleet, 41 to 21.": "",
 		"York has the larger fleet, 41 to 27.": "27 misplaced",
 		"York's fleet is level, 41 to 41.":     "41 misplaced; 41 misplaced",
+		"York has two vans.":                   "two untraced",
 		"It is a tale of two cities.":          "",
+	})
+}
+
+func TestASmallCountOfWhatARowCountsIsAFigure(t *testing.T) {
+	wantTraces(t, evidenceFrom("stock", "| Item | Held |\n|-|-|\n| Pumps | 3 |\n| Valves | 2 |"), Rules{}, map[string]string{
+		"There are three pumps.": "", "There are two pumps.": "two misplaced", "There is one pump.": "one untraced",
 	})
 }
 

@@ -5,6 +5,7 @@ import "math"
 // nearest finds the fact most like a claim that nothing supports: the same digits in another scale or unit, the cell
 // that it names, or a figure of its sort among the same words.
 func (p *pool) nearest(c *claim) (best fact, merit float64) {
+	defer c.forgetAddresses()
 	consider := func(f fact, bonus float64) {
 		if f.label {
 			return

@@ -72,6 +72,13 @@ type pool struct {
 // newPool indexes sources. A table that gives no scale of its own may be read at any of the declared ones.
 func newPool(sources []*Source, declared []implied) *pool {
 	p := &pool{currencies: map[string]bool{}, gridsWith: map[string][]sourcedGrid{}}
+	facts := 0
+	for _, source := range sources {
+		if source.Document != nil {
+			facts += len(readingOf(source.Document).mentions)
+		}
+	}
+	p.entries = make([]entry, 0, facts+facts/4) // some have a second key
 	for _, source := range sources {
 		if p.unread == nil && source.partlyUnread() {
 			p.unread = source
@@ -98,7 +105,6 @@ func (p *pool) addSource(source *Source, declared []implied) {
 			p.gridsWith[stem] = append(p.gridsWith[stem], sourcedGrid{g, source})
 		}
 	}
-	p.entries = slices.Grow(p.entries, len(read.mentions))
 	for _, m := range read.mentions {
 		for _, said := range scalesFor(source, declared) {
 			p.add(fact{m.scaledBy(said), source})
@@ -160,17 +166,23 @@ func dayValue(month, day int8, year int16) float64 {
 }
 
 func (p *pool) indexWords() map[wordID][]int32 {
-	with := map[wordID][]int32{}
+	lists := map[wordID]*[]int32{}
 	for i := range p.entries {
 		add := func(word wordID) {
-			if list := with[word]; len(list) == 0 || list[len(list)-1] != int32(i) {
-				with[word] = append(list, int32(i))
+			if list := lists[word]; list == nil {
+				lists[word] = &[]int32{int32(i)}
+			} else if (*list)[len(*list)-1] != int32(i) {
+				*list = append(*list, int32(i))
 			}
 		}
 		add(p.entries[i].unitWord())
 		for _, word := range p.entries[i].words {
 			add(word)
 		}
+	}
+	with := make(map[wordID][]int32, len(lists))
+	for word, list := range lists {
+		with[word], *list = slices.Clone(*list), nil // without its spare room
 	}
 	return with
 }

@@ -21,9 +21,11 @@ type outcome struct {
 
 // search looks for a claim's value in the pools, and keeps the facts that are about the same thing.
 func search(c *claim, pools ...*pool) outcome {
+	defer c.forgetAddresses()
 	var found outcome
+	var matches []match
 	for _, p := range pools {
-		var matches []match
+		matches = matches[:0]
 		p.candidates(c, func(f fact) {
 			if like := p.likeness(c, f); like != unlike && !slices.ContainsFunc(matches, func(m match) bool { return m.mention == f.mention }) {
 				matches = append(matches, match{f, like, c.fit(f.mention)})

@@ -1,9 +1,12 @@
 package figure
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"holdfast/internal/document"
 )
@@ -71,9 +74,9 @@ func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
 	for _, m := range figuresOf(doc, citations, rules.Gaps) {
 		f := &traced{claim: newClaim(m, slices.Concat(headings[m.block.Section].names...), question)}
 		f.cited, f.firm = citedFor(doc, citations, m)
-		t.lookUp(f)
 		t.figures, t.byOrigin[m] = append(t.figures, f), f
 	}
+	t.lookUpAll()
 	t.holdPairs()
 	// A derived figure can be an operand of one that comes before it, as a total is of the shares above it.
 	for range 2 {
@@ -138,6 +141,23 @@ func (t *tracer) poolsOf(f *traced) []*pool {
 	return pools
 }
 
+// batch is how many figures are worth another core.
+const batch = 256
+
+func (t *tracer) lookUpAll() {
+	var searches errgroup.Group
+	searches.SetLimit(runtime.GOMAXPROCS(0))
+	for figures := range slices.Chunk(t.figures, batch) {
+		searches.Go(func() error {
+			for _, f := range figures {
+				t.lookUp(f)
+			}
+			return nil
+		})
+	}
+	_ = searches.Wait()
+}
+
 func (t *tracer) lookUp(f *traced) {
 	pools := t.poolsOf(f)
 	if f.outcome, f.status = search(f.claim, pools...), Traced; len(f.support) > 0 {
@@ -177,6 +197,7 @@ func (t *tracer) mustCite(f *traced) bool {
 }
 
 func (t *tracer) derive(f *traced, index int) {
+	defer f.forgetAddresses()
 	d := newDeriver(f.claim)
 	d.fromDraft(t, index)
 	pools := t.poolsOf(f)
@@ -228,7 +249,8 @@ func (f *traced) isIdiom(p *pool) bool {
 		return false
 	}
 	cell, whole := p.addressed(f.claim)
-	return (cell.mention == nil || !whole) && (f.Value.Digits == 1 || !p.counts(f.claim))
+	whole = whole || cell.mention != nil && slices.Contains(cell.grid.rowsWith[f.noun], cell.row)
+	return !whole && (f.Value.Digits == 1 || !p.counts(f.claim))
 }
 
 // counts reports whether the evidence gives a number for the things that a claim counts. A far greater one is likelier
