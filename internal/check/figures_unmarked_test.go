@@ -36,7 +36,9 @@ func besideTheScored(rows []*labelledRow) (texts []unmarkedText) {
 	for _, row := range rows {
 		if row.Supported {
 			texts = append(texts, unmarkedText{row, func(trace figure.Trace) bool {
-				absent := func(text string) bool { return strings.Contains(text, trace.Text) || strings.Contains(trace.Text, text) }
+				absent := func(text string) bool {
+					return strings.Contains(text, trace.Text) || strings.Contains(trace.Text, text)
+				}
 				return isAmount(trace) && !row.Figure.overlaps(trace.Start, trace.End) && !slices.ContainsFunc(row.Absent, absent)
 			}})
 		}

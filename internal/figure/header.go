@@ -104,7 +104,7 @@ func withTrueHeader(block *document.Block) *document.Block {
 
 // isHeadings reports whether a row has no label of its own, and only words and periods. A year may carry a note's number.
 func isHeadings(row []document.Cell) bool {
-	if len(row) < 2 || row[0].Text != "" && !(onlyDeclares(row[0].Text) && impliedBy(tokenize(row[0].Text, nil), true).scale != 0) {
+	if len(row) < 2 || row[0].Text != "" && (!onlyDeclares(row[0].Text) || impliedBy(tokenize(row[0].Text, nil), true).scale == 0) {
 		return false
 	}
 	dated := false
