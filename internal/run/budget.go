@@ -17,6 +17,7 @@ type Budget struct {
 	settled  sync.Cond
 	spent    float64
 	paid     int // samples that made a model call
+	free     int // samples that made none
 	inFlight int
 	unpriced string
 	stopped  string
@@ -55,10 +56,10 @@ func (b *Budget) Admit() bool {
 	return false
 }
 
-// fits lets one sample go alone until there is a cost to estimate the others from.
+// fits lets one sample go alone until there is a cost to estimate the others from, and one more for each that was free.
 func (b *Budget) fits() bool {
 	if b.paid == 0 {
-		return b.inFlight == 0 && b.limit > 0
+		return b.inFlight <= b.free && b.limit > 0
 	}
 	const rounding = 1e-12
 	return b.spent+float64(b.inFlight+1)*b.spent/float64(b.paid) <= b.limit+rounding
@@ -73,10 +74,13 @@ func (b *Budget) Spend(calls ...[]record.Call) {
 	defer b.mu.Unlock()
 	defer b.settled.Broadcast()
 	b.inFlight--
-	paid := false
+	paid, called := false, false
 	for _, call := range slices.Concat(calls...) {
-		switch {
-		case call.Kind != record.ModelCall || call.Transient || call.Replayed:
+		if call.Kind != record.ModelCall || call.Replayed {
+			continue
+		}
+		switch called = true; {
+		case call.Transient:
 		case call.Cost != nil:
 			b.spent, paid = b.spent+*call.Cost, true
 		case call.Error == "":
@@ -85,6 +89,8 @@ func (b *Budget) Spend(calls ...[]record.Call) {
 	}
 	if paid {
 		b.paid++
+	} else if !called {
+		b.free++
 	}
 }
 
