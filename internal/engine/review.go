@@ -70,20 +70,21 @@ func (r *reviewer) entry(id string, judged *judgeCalls) (*baseline.Entry, error)
 func (r *reviewer) hold(ctx context.Context, c *record.Case, entry *baseline.Entry, samples []record.Graded, replays bool) (*gate.Outcome, error) {
 	own := gate.CaseChanges(entry.Case, c)
 	review := gate.Review{
-		Case: c, Changed: slices.Concat(own, r.changed), Own: len(own) > 0, WasCritical: entry.Case.IsCritical(),
+		Case: c, Was: entry.Samples, Changed: slices.Concat(own, r.changed), Own: len(own) > 0, WasCritical: entry.Case.IsCritical(),
 		Reason: cmp.Or(gate.NewReason(entry.Case.Revised, c.Revised), r.reason), Deterministic: r.Suite.Deterministic, Stored: r.System.Stored(),
 	}
 	// A case's meta is no revision in itself, but a check may read it.
 	if entry.Case.Meta != c.Meta && len(review.Changed) == 0 {
 		review.Changed = []string{"meta"}
 	}
+	merged := sync.OnceValue(func() record.Graded { return gate.Merge(entry.Samples) })
 	for _, graded := range samples {
 		trial := gate.Trial{Graded: graded}
 		at := slices.IndexFunc(entry.Samples, func(old record.Graded) bool { return old.Sample.Index == graded.Sample.Index })
 		if replays && at >= 0 {
 			trial.Standard = entry.Samples[at]
 		} else {
-			trial.Standard = gate.Merge(entry.Samples)
+			trial.Standard = merged()
 		}
 		if len(review.Changed) > 0 {
 			if err := r.crossGrade(ctx, c, entry.Case, &trial); err != nil {

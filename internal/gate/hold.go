@@ -23,9 +23,10 @@ type Trial struct {
 type Review struct {
 	Case    *record.Case
 	Trials  []Trial
-	Changed []string // what has been revised, in the case or suite-wide
-	Own     bool     // the case itself has been revised
-	Reason  string   // the new written reason for it
+	Was     []record.Graded // the baseline's samples
+	Changed []string        // what has been revised, in the case or suite-wide
+	Own     bool            // the case itself has been revised
+	Reason  string          // the new written reason for it
 	// WasCritical is whether the baseline held the case to pass whatever it had done.
 	WasCritical bool
 	// Deterministic says that samples with no model call can be vouched for; Stored, that they were read from a file.
@@ -62,6 +63,7 @@ func (o *Outcome) Status() record.Status {
 func Hold(review Review) *Outcome {
 	outcome := &Outcome{Case: review.Case.ID}
 	var hidden string
+	review.raiseStandards()
 	for i := range review.Trials {
 		trial := &review.Trials[i]
 		regression := review.regression(trial)
@@ -168,7 +170,7 @@ func statusIn(grade *record.Grade, name string) record.Status {
 }
 
 func (r *Review) cause(trial *Trial, verdict *record.Verdict) Cause {
-	calls, recorded := trial.Sample.ModelCalls(), trial.Standard.Sample.ModelCalls()
+	calls, recorded, held := trial.Sample.ModelCalls(), trial.Standard.Sample.ModelCalls(), r.answersThatHeld(verdict)
 	switch {
 	case verdict != nil && statusIn(trial.Own, verdict.Name) == record.Fail:
 		return Expectation
@@ -178,10 +180,25 @@ func (r *Review) cause(trial *Trial, verdict *record.Verdict) Cause {
 		return Unknown
 	case slices.ContainsFunc(calls, func(call *record.Call) bool { return !asked(recorded, call, false) }) && trial.rerecorded():
 		return Prompt
-	case slices.ContainsFunc(calls, func(call *record.Call) bool { return !asked(recorded, call, true) }) && trial.rerecorded():
+	case slices.ContainsFunc(calls, func(call *record.Call) bool { return !asked(held, call, true) }) && trial.rerecorded():
 		return Model
 	}
 	return Code
+}
+
+// answersThatHeld lists the baseline's model calls, less those of the samples that failed a check which others passed.
+func (r *Review) answersThatHeld(verdict *record.Verdict) []*record.Call {
+	var held, all []*record.Call
+	for _, old := range r.Was {
+		calls := old.Sample.ModelCalls()
+		if all = append(all, calls...); verdict == nil || statusIn(old.Grade, verdict.Name) != record.Fail {
+			held = append(held, calls...)
+		}
+	}
+	if held == nil {
+		return all
+	}
+	return held
 }
 
 // asked reports whether the recordings hold a call's request, and with sameReply its reply too.
@@ -283,6 +300,29 @@ func Merge(samples []record.Graded) record.Graded {
 		}
 	}
 	return record.Graded{Sample: &sample, Grade: &grade}
+}
+
+// raiseStandards holds new recordings to a check that passed in most of the baseline's samples, if it now passes in none.
+// Merge alone would let a case that slipped once break outright.
+func (r *Review) raiseStandards() {
+	for _, trial := range r.Trials {
+		if !trial.rerecorded() {
+			continue
+		}
+		for i := range trial.Standard.Grade.Checks {
+			verdict, passes := &trial.Standard.Grade.Checks[i], 0
+			for _, old := range r.Was {
+				if statusIn(old.Grade, verdict.Name) == record.Pass {
+					passes++
+				}
+			}
+			stillPasses := func(now Trial) bool { return statusIn(cmp.Or(now.Held, now.Grade), verdict.Name) == record.Pass }
+			if 2*passes > len(r.Was) && !slices.ContainsFunc(r.Trials, stillPasses) {
+				verdict.Status = record.Pass
+			}
+		}
+		return // they share one standard
+	}
 }
 
 // Passes counts the samples that passed.
