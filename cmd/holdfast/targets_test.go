@@ -100,7 +100,7 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // ask passes traceparent on, unless UNTRACED holds the question. Like many apps, it hides a failed call.
-// With AFTERWARDS it makes one more after it has replied.
+// If AFTERWARDS holds the question, it makes one more after it has replied.
 func (s *service) ask(r *http.Request) record.Value {
 	together := s.inFlight.Add(1)
 	defer s.inFlight.Add(-1)
@@ -114,7 +114,7 @@ func (s *service) ask(r *http.Request) record.Value {
 		s.traces.Store(asked.Question, r.Header.Get("Traceparent"))
 	}
 	answer, _ := askModel("gpt-4o-mini", asked.Question)
-	if os.Getenv("AFTERWARDS") != "" {
+	if strings.Contains(os.Getenv("AFTERWARDS"), asked.Question) {
 		time.AfterFunc(30*time.Millisecond, func() { _, _ = askModel("gpt-4o-mini", "after "+asked.Question) })
 	}
 	return record.ValueOf(map[string]any{

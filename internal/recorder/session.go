@@ -39,6 +39,7 @@ type Session struct {
 	clock     clock
 	pathsSent atomic.Bool
 	serving   sync.WaitGroup
+	asking    atomic.Int64 // model calls in flight
 
 	mu         sync.Mutex
 	tape       *tape
@@ -69,6 +70,20 @@ func (s *Session) SetTurn(turn int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.turn = turn
+}
+
+// Progress is how far a sample has got.
+type Progress struct {
+	Calls      int  // that have ended
+	Asking     bool // a model call has not
+	Mismatched bool
+}
+
+// Progress says what has happened so far.
+func (s *Session) Progress() Progress {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Progress{Calls: len(s.calls), Asking: s.asking.Load() > 0, Mismatched: len(s.mismatches) > 0}
 }
 
 // End stops whatever the app left unfinished and returns the sample's calls, in the order in which they began.
@@ -198,6 +213,8 @@ func (s *Session) noteHost(host string) {
 
 // callModel answers a model call, live or from the recording.
 func (s *Session) callModel(ctx context.Context, x *exchange) record.Call {
+	s.asking.Add(1)
+	defer s.asking.Add(-1)
 	s.stamp(&x.call)
 	if s.plan.Mode != Replay {
 		return s.forward(ctx, x)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"holdfast/internal/process"
@@ -33,6 +34,8 @@ type pool struct {
 	workers *workers
 	mode    recorder.Mode
 	env     map[string]string
+
+	waitsInVain atomic.Uint32 // for work that a sample left running
 
 	waiting  []chan handover
 	busy     []*worker

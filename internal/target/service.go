@@ -43,6 +43,7 @@ type service struct {
 	shared   bool
 	untraced bool
 	lingers  bool // it makes untraced calls after it has replied
+	wary     bool // a replay has gone astray, perhaps through such a call
 	exports  bool
 	answered int
 }

@@ -14,8 +14,10 @@ import (
 	"holdfast/internal/recorder"
 )
 
-// afterReply is how long a service is watched, after its first replies, for spans and for work that it has left running.
+// afterReply is how long a service is watched, after a reply, for spans and for work that it has left running.
 const afterReply = 250 * time.Millisecond
+
+var errMixed = errors.New("the service could not keep its samples apart")
 
 // visit is an exchange with a service that we started.
 type visit struct {
@@ -58,7 +60,12 @@ func (v *visit) ask(ctx context.Context, a *attempt) (record.Value, error) {
 	}
 	// Among others, a sample cannot be blamed for a crash, nor credited with a call that named no trace.
 	if !v.alone() && (line.Untraced() > untraced || err != nil && running.process.Ended()) {
-		return "", retryError{error: errors.New("the service could not keep its samples apart")}
+		return "", retryError{error: errMixed}
+	}
+	// Replay saves the time that watching takes until a request fails to match, which may be an earlier sample's.
+	if v.alone() && s.untraced && !s.wary && !s.lingers && s.answered > 1 && a.session.Progress().Mismatched {
+		s.wary, running.spoiled = true, true
+		return "", retryError{error: errMixed}
 	}
 	v.failed = err != nil
 	return returned, err
@@ -80,7 +87,7 @@ func (v *visit) learn(ctx context.Context, a *attempt) {
 	s := v.service
 	s.mu.Lock()
 	s.answered++
-	watch := v.alone() && !s.lingers && (s.answered == 1 || s.untraced && s.answered <= quietSamples)
+	watch := v.alone() && !s.lingers && (s.answered == 1 || s.wary || a.Mode != recorder.Replay)
 	s.mu.Unlock()
 	lingers := watch && v.callsAfterReply(ctx)
 

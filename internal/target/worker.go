@@ -33,12 +33,19 @@ const (
 	startTime       = 2 * time.Minute // the least that a worker or a service is given to start
 	stopTime        = 2 * time.Second
 	endOfLog        = 0x1e
+	quietTime       = time.Second // for which work left running may make no call, before it is taken to be permanent
 )
 
 type workerRequest struct {
 	ID    int               `json:"id"`
 	Input record.Value      `json:"input"`
 	Env   map[string]string `json:"env"`
+}
+
+// settleRequest asks a worker that said it was busy whether it still is.
+type settleRequest struct {
+	ID     int  `json:"id"`
+	Settle bool `json:"settle"`
 }
 
 // oneLine escapes what JSON allows in a string but some readers, such as Node's, take for the end of a line.
@@ -52,6 +59,7 @@ type workerReply struct {
 	ID       int          `json:"id"`
 	Output   record.Value `json:"output"`
 	Error    record.Value `json:"error"`
+	Busy     bool         `json:"busy"`
 }
 
 // worker is one process that speaks the line protocol. It has one sample at a time, so its calls are that sample's.
@@ -188,12 +196,28 @@ func (w *worker) await(ctx context.Context) (workerReply, error) {
 
 func (w *worker) ask(ctx context.Context, a *attempt) (record.Value, error) {
 	defer w.taps.attach(a)()
-	w.asked++
-	w.replies.expect(w.asked)
-	request := oneLine().Replace(string(record.ValueOf(workerRequest{w.asked, a.input, a.variables()}))) + "\n"
 	// Killing the worker also ends a write that it never reads.
 	defer context.AfterFunc(ctx, w.process.Kill)()
-	_, _ = w.process.Stdin.Write([]byte(request))
+	reply, err := w.send(ctx, workerRequest{w.asked + 1, a.input, a.variables()})
+	if reply.Busy {
+		replied := time.Now()
+		w.settle(ctx, a)
+		a.spent -= time.Since(replied)
+	}
+	a.sample.Stderr = w.log.Take()
+	switch {
+	case err != nil:
+		return "", withLastWords(fmt.Errorf("the worker ended: %w", err), a.sample.Stderr)
+	case !reply.Error.IsNull():
+		return "", errors.New(reply.Error.Text())
+	}
+	return reply.Output, nil
+}
+
+func (w *worker) send(ctx context.Context, request any) (workerReply, error) {
+	w.asked++
+	w.replies.expect(w.asked)
+	_, _ = w.process.Stdin.Write([]byte(oneLine().Replace(string(record.ValueOf(request))) + "\n"))
 	reply, err := w.await(ctx)
 	if err == nil && w.marksLog {
 		select {
@@ -202,15 +226,26 @@ func (w *worker) ask(ctx context.Context, a *attempt) (record.Value, error) {
 			w.marksLog = false
 		}
 	}
-	a.sample.Stderr = w.log.Take()
 	w.broken = w.broken || reply.ID == 0 || ctx.Err() != nil
-	switch {
-	case err != nil:
-		return "", withLastWords(fmt.Errorf("the worker ended: %w", err), a.sample.Stderr)
-	case !reply.Error.IsNull():
-		return "", errors.New(reply.Error.Text())
+	return reply, err
+}
+
+// settle keeps the sample open while work that it left running may still call, so that the next is not credited with it.
+// Each wait in vain halves the next, since some apps leave an idle thread or timer behind after every sample.
+func (w *worker) settle(ctx context.Context, a *attempt) {
+	patience := quietTime >> w.pool.waitsInVain.Load()
+	first := a.session.Progress()
+	for last, since := first, time.Now(); time.Since(since) < patience; {
+		if reply, _ := w.send(ctx, settleRequest{w.asked + 1, true}); !reply.Busy {
+			return
+		}
+		if now := a.session.Progress(); now.Asking || now != last {
+			last, since = now, time.Now()
+		}
 	}
-	return reply.Output, nil
+	if a.session.Progress() == first {
+		w.pool.waitsInVain.Add(1)
+	}
 }
 
 func (w *worker) release(_ context.Context, a *attempt) { w.pool.release(w, a.spent) }

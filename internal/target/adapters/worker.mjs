@@ -1,8 +1,10 @@
 // Serves one function over holdfast's worker protocol. The arguments are its file and its name.
 import { createInterface } from "node:readline";
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
 const END_OF_LOG = "\x1e\n";
+const SETTLE_MS = 5;
 const write = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
@@ -65,18 +67,31 @@ async function flushTraces() {
   await (provider?.getDelegate?.() ?? provider)?.forceFlush?.().catch(console.error);
 }
 
+/**
+ * Counts the timers, connections and requests that may yet lead to a call. Idle connections are not listed.
+ * @returns {number}
+ */
+function atWork() {
+  return process.getActiveResourcesInfo().filter((kind) => /Timeout|TCPSocket|Connect|Req|Process/.test(kind)).length;
+}
+
 const [file, name] = process.argv.splice(2);
 const answer = await load(file, name);
 send('{"ready":1,"marks_log":true}');
+let earlier = 0;
 for await (const line of createInterface({ input: process.stdin })) {
-  const { id, input, env } = JSON.parse(line);
+  const { id, input, env, settle } = JSON.parse(line);
   Object.assign(process.env, env);
+  if (!settle) earlier = atWork();
   let reply;
   try {
-    reply = JSON.stringify({ id, output: await finish(await answer(input)) }, plain);
+    const output = await finish(await (settle ? pause(SETTLE_MS) : answer(input)));
+    // A call that the function did not await has no connection yet.
+    await nextTurn();
+    reply = JSON.stringify({ id, output, busy: atWork() > earlier }, plain);
   } catch (error) {
     console.error(error);
-    reply = JSON.stringify({ id, error: String(error) || "Error" });
+    reply = JSON.stringify({ id, error: String(error) || "Error", busy: atWork() > earlier });
   }
   await flushTraces();
   process.stderr.write(END_OF_LOG);

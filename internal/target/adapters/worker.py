@@ -6,10 +6,12 @@ import importlib.machinery
 import json
 import os
 import sys
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Iterable
 from types import AsyncGeneratorType, GeneratorType
 
 END_OF_LOG = b"\x1e\n"
+SETTLE_SECONDS = 0.005
 
 
 def keep_project_uncached() -> None:
@@ -44,6 +46,7 @@ class Runner:
     """Runs async code on one loop for good, as clients made at import stay tied to the first loop that they meet."""
 
     run: Callable[[Awaitable[object]], object] | None = None
+    tasks: Callable[[], Iterable[object]] | None = None
 
     def finish(self, result: object) -> object:
         if isinstance(result, AsyncGeneratorType):
@@ -54,9 +57,29 @@ class Runner:
 
                 loop = asyncio.new_event_loop()
                 asyncio.set_event_loop(loop)
-                self.run = loop.run_until_complete
+                self.run, self.tasks = loop.run_until_complete, lambda: asyncio.all_tasks(loop)
             return self.finish(self.run(result))
         return join(list(result)) if isinstance(result, GeneratorType) else result
+
+    def at_work(self) -> set[object]:
+        """The threads and tasks that may yet make a call."""
+        threading = sys.modules.get("threading")
+        threads = [thread for thread in threading.enumerate() if thread is not threading.main_thread()] if threading else []
+        return {*(thread for thread in threads if not awaits_job(thread)), *(self.tasks() if self.tasks else ())}
+
+    def pause(self) -> None:
+        if self.run:
+            self.run(sys.modules["asyncio"].sleep(SETTLE_SECONDS))
+        else:
+            time.sleep(SETTLE_SECONDS)
+
+
+def awaits_job(thread: object) -> bool:
+    """Whether a thread is an executor's, with nothing to do."""
+    frame = sys._current_frames().get(getattr(thread, "ident", 0))
+    if not frame or frame.f_code.co_name != "_worker" or frame.f_globals.get("__name__") != "concurrent.futures.thread":
+        return False
+    return bool(frame.f_locals["work_queue"].empty()) and frame.f_locals.get("work_item") is None
 
 
 async def gather(stream: AsyncGeneratorType[object, None]) -> object:
@@ -116,13 +139,19 @@ def main() -> None:
         sys.exit(1)
     encode = json.JSONEncoder(default=plain, allow_nan=False).encode
     print('{"ready":1,"marks_log":true}', file=replies, flush=True)
+    earlier: set[object] = set()
     for line in requests:
-        request = json.loads(line)
-        os.environ.update(request["env"])
+        request, output = json.loads(line), None
         try:
-            reply = encode({"id": request["id"], "output": runner.finish(function(request["input"]))})
+            if "settle" in request:
+                runner.pause()
+            else:
+                os.environ.update(request["env"])
+                earlier = runner.at_work()
+                output = runner.finish(function(request["input"]))
+            reply = encode({"id": request["id"], "output": output, "busy": bool(runner.at_work() - earlier)})
         except Exception as error:  # noqa: BLE001 (the app may raise anything)
-            reply = encode({"id": request["id"], "error": report(error)})
+            reply = encode({"id": request["id"], "error": report(error), "busy": bool(runner.at_work() - earlier)})
         flush_traces()
         sys.stdout.flush()
         sys.stderr.flush()
