@@ -3,6 +3,7 @@ package document
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -116,7 +117,7 @@ func (a *archive) main() (string, []link, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	name := targetOf(top, "officeDocument")
+	name := cmp.Or(targetOf(top, "officeDocument"), "word/document.xml") // a script may write the body and nothing else
 	if a.parts[strings.ToLower(name)] == nil {
 		return "", nil, errors.New("it is a zip archive, but no Office file: save it again from Word or Excel")
 	}
