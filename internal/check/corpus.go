@@ -41,8 +41,12 @@ func corpusOf(env *Env, own spec.Node) (*retrieval.Corpus, error) {
 			return nil, section.Errorf("corpus lists no items")
 		}
 		corpus := &retrieval.Corpus{}
+		spelling := map[string]string{}
 		for _, entry := range entries {
-			if item := corpusItem(entry); item.ID == "" {
+			item := corpusItem(entry)
+			kind := retrieval.KindKey(item.Kind)
+			spelling[kind] = cmp.Or(spelling[kind], item.Kind)
+			if item.Kind = spelling[kind]; item.ID == "" {
 				return nil, entry.Errorf("each item of the corpus needs an `id`")
 			} else if !corpus.Add(item) {
 				return nil, entry.Errorf("the corpus lists %q twice", item.ID)

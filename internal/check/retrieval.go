@@ -140,8 +140,12 @@ func (c *retrievalCheck) Check(_ context.Context, s *Subject) record.Verdict {
 	}
 	offered := offeredItems(c.env, c.corpus, s)
 	ranking := make([]string, len(offered))
+	named := slices.Sorted(maps.Keys(c.top))
+	for id, kind := range kinds {
+		kinds[id] = retrieval.Respell(kind, named)
+	}
 	for i, item := range offered {
-		ranking[i], offered[i].Kind = item.ID, cmp.Or(item.Kind, kinds[item.ID])
+		ranking[i], offered[i].Kind = item.ID, retrieval.Respell(cmp.Or(item.Kind, kinds[item.ID]), named)
 	}
 	if s.Case.Relevant.IsNull() {
 		return c.decide(firstOfEachKind(offered, func(string) bool { return true }), nil, len(offered), "")

@@ -48,7 +48,7 @@ func newUses(value spec.Node, env *Env) (_ Checker, err error) {
 		return nil, err
 	}
 	for _, kind := range c.Forbid {
-		if known := c.corpus.Kinds(); known != nil && !slices.Contains(known, kind) {
+		if known := c.corpus.Kinds(); known != nil && !slices.Contains(known, retrieval.Respell(kind, known)) {
 			return nil, value.Get("forbid").Errorf("the corpus has no kind %q, so this could never fail: %s", kind, spec.Suggest(kind, known))
 		}
 	}
@@ -63,6 +63,10 @@ func (c *usesCheck) Check(_ context.Context, s *Subject) record.Verdict {
 	used, err := usedItems(c.env, c.corpus, s)
 	if err != nil {
 		return undecided("%v", err)
+	}
+	named := slices.Concat(c.Require, c.Forbid)
+	for i := range offered {
+		offered[i].Kind = retrieval.Respell(offered[i].Kind, named)
 	}
 	usage := retrieval.UsageOf(offered, used)
 	verdict := record.Verdict{Status: record.Pass, Seen: len(offered), Total: len(offered), Expected: c.expected(), Facts: record.ValueOf(usage)}

@@ -26,6 +26,7 @@ var refusing = sync.OnceValue(func() *regexp.Regexp {
 		source+` (?:doesn't|don't|does not|do not) (?:contain|mention|say|cover|provide|include|specify)`,
 		`(?:outside|beyond|out of) (?:of )?(?:my |our |the )?(?:scope|remit|expertise|knowledge|abilities)`, `not something (?:I|we) can`,
 		`no (?:relevant |such )?(?:information|results?|answer|records?) (?:is |was |were )?(?:available|found|about|on)\b`,
+		`(?:that|this|the|such) (?:\w+ )?(?:information|answer|data|details?) (?:is|are)(?:n't| not| un) ?(?:available|provided|in (?:my|our|the)\b)`,
 		`unable to (?:answer|help|assist|find)`, `(?:cannot|can't) be (?:answered|determined)`, `sorry,? (?:but )?(?:no\b|(?:I|we) (?:can't|cannot))`,
 	)
 })
