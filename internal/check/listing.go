@@ -12,6 +12,9 @@ import (
 	"holdfast/internal/table"
 )
 
+// TableKeys are the suite's own keys that say how its files of rows are read. A stored rubric needs them to read a listing.
+var TableKeys = []spec.Key{{Name: "encoding"}, {Name: "separator"}}
+
 // listing reads a section that lists things, in place or in files. A mapping's keys, and bare words, fill the first column.
 func listing(env *Env, section spec.Node, columns []string) (entries []spec.Node, err error) {
 	if !section.Value.IsString() && !section.Value.IsList() {
@@ -83,7 +86,10 @@ func entriesInTable(env *Env, name string, columns []string) (entries []spec.Nod
 	if err != nil {
 		return nil, err
 	}
-	for row, err := range table.Rows(file, table.Options{Sheet: sheet, Known: columns}) {
+	options := table.Options{
+		Sheet: sheet, Known: columns, Encoding: env.Sections["encoding"].Value.Text(), Separator: env.Sections["separator"].Value.Text(),
+	}
+	for row, err := range table.Rows(file, options) {
 		if err != nil {
 			return nil, err
 		}

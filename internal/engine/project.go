@@ -125,7 +125,7 @@ func (p *Project) checkEnv(with services) *check.Env {
 	if !with.offline {
 		env.Models = p.Recorder
 	}
-	for _, key := range check.Sections() {
+	for _, key := range slices.Concat(check.Sections(), check.TableKeys) {
 		if section := p.Suite.Root.Get(key.Name); section.Present() {
 			env.Sections[key.Name] = section
 		}
