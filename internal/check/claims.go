@@ -45,6 +45,9 @@ type ClaimTrace struct {
 	Source      string `json:"source,omitzero"`
 	SourcePlace string `json:"source_place,omitzero"`
 	Quote       string `json:"quote,omitzero"`
+
+	ground int    // the source that it was traced to
+	fault  string // the finding, when it was not
 }
 
 type claimsCheck struct {
@@ -52,6 +55,7 @@ type claimsCheck struct {
 	tracing  *role
 	sorting  *role // for a sentence that shares no word with the evidence, which only an opinion may
 	passages int
+	citing   tracing
 }
 
 func newClaims(value spec.Node, env *Env) (Checker, error) {
@@ -81,7 +85,11 @@ func newClaims(value spec.Node, env *Env) (Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return onDraft(env, options.Template, (&claimsCheck{env, tracing, sorting, options.Passages}).examine)
+	citing, err := newTracing(env, figuresOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return onDraft(env, options.Template, (&claimsCheck{env, tracing, sorting, options.Passages, citing}).examine)
 }
 
 func (c *claimsCheck) examine(ctx context.Context, s *Subject, d draft.Draft) record.Verdict {
@@ -92,45 +100,104 @@ func (c *claimsCheck) examine(ctx context.Context, s *Subject, d draft.Draft) re
 	if len(grounds) == 0 {
 		return undecided("%s", cmp.Or(append(unread, "the evidence is empty")...))
 	}
-	library, claims := draft.NewLibrary(grounds, d.Gaps), d.Claims()
-	traces := make([]ClaimTrace, len(claims))
+	in := &claimInquiry{
+		claimsCheck: c, subject: s, scope: scopeOf(c.citing, s, d.Document), library: draft.NewLibrary(grounds, d.Gaps),
+		claims: d.Claims(), names: names,
+	}
+	in.traces = make([]ClaimTrace, len(in.claims))
+	var all, outdated []int
+	for i := range in.claims {
+		all = append(all, i)
+	}
+	in.trace(ctx, all, false)
+	faults := map[int]string{}
+	for i, trace := range in.traces {
+		if trace.Status != claimTraced || in.claims[i].Recalls() {
+			continue
+		}
+		if by := in.scope.replaced[grounds[trace.ground]]; by != "" {
+			outdated, faults[i] = append(outdated, i), fmt.Sprintf("%s rests only on %s, which %s supersedes", draft.Quoted(trace.Text), trace.Source, by)
+		}
+	}
+	in.trace(ctx, outdated, true)
+	for i := range in.traces {
+		trace := &in.traces[i]
+		if trace.Status == claimUntraced && len(unread) > 0 {
+			trace.Status, trace.Message = claimUnmeasured, draft.Quoted(trace.Text)+" was not traced, but "+unread[0]
+		} else if trace.Status == claimUntraced {
+			trace.fault = cmp.Or(faults[i], in.unsupported(i))
+		}
+	}
+	return claimsVerdict(in.verdict.Warning, in.traces)
+}
+
+// claimInquiry is the tracing of one draft's claims.
+type claimInquiry struct {
+	*claimsCheck
+	subject *Subject
+	scope   claimScope
+	library *draft.Library
+	names   []string
+	claims  []draft.Sentence
+	traces  []ClaimTrace
+	verdict record.Verdict
+}
+
+// trace looks for some of the claims in the sources that may support them.
+func (in *claimInquiry) trace(ctx context.Context, which []int, onlyCurrent bool) {
 	open, shown := map[*role][]int{}, map[*role][][]judge.Text{}
-	nearest := make([][]draft.Excerpt, len(claims))
-	for i := range claims {
-		claim := &claims[i]
-		traces[i] = ClaimTrace{Finding: d.Finding(claim.Span(d.Document), ""), By: "judge"}
+	nearest := map[int][]draft.Excerpt{}
+	for _, i := range which {
+		claim, doc := &in.claims[i], in.scope.draft
+		in.traces[i] = ClaimTrace{Finding: doc.Finding(claim.Span(doc), ""), By: "judge"}
+		library := in.library.Only(in.scope.admits(claim, onlyCurrent))
 		if same, found := library.Verbatim(claim); found {
-			traces[i].By = "code"
-			traces[i].rest(same, names, same.Text)
+			in.traces[i].By = "code"
+			in.traces[i].rest(same, in.names, same.Text)
 			continue
 		}
 		var texts []judge.Text
-		nearest[i] = library.Search(claim, c.passages)
+		nearest[i] = library.Search(claim, in.passages)
 		for _, excerpt := range nearest[i] {
 			texts = append(texts, judge.Text{Name: "evidence", Body: excerpt.Text})
 		}
-		asked := c.tracing
-		if len(texts) == 0 {
-			asked = c.sorting
+		asked := in.tracing
+		if len(texts) == 0 && onlyCurrent {
+			in.traces[i].By, in.traces[i].Status = "code", claimUntraced
+			continue
+		} else if len(texts) == 0 {
+			asked = in.sorting
 		}
 		open[asked], shown[asked] = append(open[asked], i), append(shown[asked], append(texts, judge.Text{Name: "claim", Body: claim.Text}))
 	}
-	var verdict record.Verdict
-	for _, asked := range []*role{c.tracing, c.sorting} {
-		for n, said := range asked.askEach(ctx, s, &verdict, shown[asked]) {
+	for _, asked := range []*role{in.tracing, in.sorting} {
+		for n, said := range asked.askEach(ctx, in.subject, &in.verdict, shown[asked]) {
 			i := open[asked][n]
-			if err := traces[i].settle(said, &claims[i], nearest[i], names); err != nil {
-				traces[i].Status, traces[i].Message = claimUnmeasured, err.Error()
-			} else if traces[i].Status == claimUntraced && len(unread) > 0 {
-				traces[i].Status, traces[i].Message = claimUnmeasured, draft.Quoted(claims[i].Text)+" was not traced, but "+unread[0]
+			if err := in.traces[i].settle(said, &in.claims[i], nearest[i], in.names); err != nil {
+				in.traces[i].Status, in.traces[i].Message = claimUnmeasured, err.Error()
 			}
 		}
 	}
-	return claimsVerdict(verdict.Warning, traces)
+}
+
+func (in *claimInquiry) unsupported(i int) string {
+	trace := &in.traces[i]
+	fault := "no evidence supports " + draft.Quoted(trace.Text)
+	if len(in.scope.cited(&in.claims[i])) > 0 {
+		fault = "the evidence that it cites does not support " + draft.Quoted(trace.Text)
+		if same, found := in.library.Verbatim(&in.claims[i]); found {
+			return fault + "; it is in " + in.names[same.Source]
+		}
+	}
+	if trace.Source != "" {
+		fault += "; the nearest is " + trace.Source + ", " + trace.SourcePlace
+	}
+	return fault
 }
 
 func (t *ClaimTrace) rest(on draft.Excerpt, names []string, quote string) {
 	t.Status, t.Source, t.SourcePlace, t.Quote = claimTraced, names[on.Source], on.Place, quote
+	t.ground = on.Source
 }
 
 func (t *ClaimTrace) settle(said ruling, claim *draft.Sentence, nearest []draft.Excerpt, names []string) error {
@@ -163,9 +230,7 @@ func claimsVerdict(warning string, traces []ClaimTrace) record.Verdict {
 			doubt = cmp.Or(doubt, errors.New(trace.Message))
 		case claimUntraced:
 			finding := trace.Finding
-			if finding.Message = "no evidence supports " + draft.Quoted(trace.Text); trace.Source != "" {
-				finding.Message += "; the nearest is " + trace.Source + ", " + trace.SourcePlace
-			}
+			finding.Message = trace.fault
 			findings = append(findings, finding)
 		}
 	}

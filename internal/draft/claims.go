@@ -15,6 +15,11 @@ import (
 var signpost = lazyRegexp(`(?i)^(?:(?:this|the next|the following) (?:section|paper|document|chapter|appendix|table)|the (?:table|figure|chart) (?:below|above)) ` +
 	`(?:sets out|describes|explains|summari[sz]es|lists|covers|outlines|presents) (?:the|how|what|why|our|each)\b`)
 
+var recollection = lazyRegexp(`(?i)\b(?:previous(?:ly)?|former(?:ly)?|earlier|original(?:ly)?|superseded|used to|at the time)\b`)
+
+// Recalls reports whether a claim is presented as out of date.
+func (s *Sentence) Recalls() bool { return recollection().MatchString(s.Text) }
+
 // leastCellClaim is how many words make a cell a statement, and not a label.
 const leastCellClaim = 5
 
@@ -75,6 +80,17 @@ func (s *Sentence) wordingHash() uint64 {
 		return hashRun(keysOf(text))
 	}
 	return hashRun(s.keys)
+}
+
+// Only is the library without the text of the sources that are not kept. The others keep their numbers.
+func (l *Library) Only(keep func(*document.Document) bool) *Library {
+	only := &Library{sources: l.sources, indexes: slices.Clone(l.indexes), sentences: l.sentences}
+	for i, source := range l.sources {
+		if !keep(source) {
+			only.indexes[i] = &index{}
+		}
+	}
+	return only
 }
 
 // Verbatim finds a claim as a whole sentence of a source, which needs no judge.

@@ -110,6 +110,11 @@ func (s *Sentence) Span(doc *document.Document) document.Span {
 	return doc.Within(s.passage, s.start, s.start+len(s.Text))
 }
 
+// Passage is where the sentence's paragraph or cell stands in that document.
+func (s *Sentence) Passage(doc *document.Document) document.Span {
+	return doc.Within(s.passage, 0, len(s.passage.Text))
+}
+
 // sentencesOf lists what a document states outside its headings, in order.
 func sentencesOf(doc *document.Document, gaps *document.Gaps) []Sentence {
 	return document.Derived(doc, fmt.Sprintf("sentences %p", gaps), func() []Sentence {
