@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"holdfast/internal/metric"
 	"holdfast/internal/record"
 	"holdfast/internal/store"
@@ -75,7 +77,7 @@ func (r Run) listCases(p *Printer, status record.Status, shown int) error {
 		if err != nil {
 			return err
 		}
-		listCase(p, c, status)
+		listCase(p, c, status, shown < listed)
 	}
 	p.More(len(ids), shown, "use --format json")
 	return nil
@@ -97,9 +99,14 @@ func whyCase(c store.CaseSamples, status record.Status) (share, reason string) {
 	return share, gradeOf(alike[0]).Reason
 }
 
-func listCase(p *Printer, c store.CaseSamples, status record.Status) {
+// listCase keeps a brief entry to one line of a terminal, so that a summary fits the screen.
+func listCase(p *Printer, c store.CaseSamples, status record.Status, brief bool) {
 	share, reason := whyCase(c, status)
-	p.Linef("  %s %s%s  %s", p.Mark(status), p.Bold(c.Case.ID), strings.TrimRight(" "+share, " "), reason)
+	line := Sprintf("  %s %s%s  %s", p.Mark(status), p.Bold(c.Case.ID), strings.TrimRight(" "+share, " "), reason)
+	if brief && p.colour {
+		line = Styled(ansi.Truncate(string(line), p.Width, "…"))
+	}
+	p.Linef("%s", line)
 	if status == record.Fail && c.Case.Expectation != "" {
 		p.Linef("      %s", p.Dim(c.Case.Expectation))
 	}

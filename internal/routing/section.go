@@ -89,7 +89,7 @@ func (p *Pool) Section(members []int) record.Section {
 	add(asides != "", "%s", asides)
 	add(len(p.types) > 0, "Fallback types: %s.", p.typeCounts(t))
 	if len(r.Groups) > 0 {
-		add(true, "Operations overlap in %s, most of all %s.", record.Count(len(r.Groups), "group"), firstFew(r.Groups[0].Labels, 3, ", ", short))
+		add(true, "Overlap: %s, led by %s.", record.Count(len(r.Groups), "group"), firstFew(r.Groups[0].Labels, 3, ", ", short))
 	}
 	add(len(r.Domains) > 1, "Domains: %s.", firstFew(r.Domains, 3, ", ", func(d Domain) string { return fmt.Sprintf("%s %d of %d", short(d.Name), d.Correct, d.Support) }))
 	untested := slices.DeleteFunc(slices.Clone(r.Untested), func(name string) bool { return r.Class(name).Role == Clarify })
@@ -106,7 +106,7 @@ func (t *tally) asides() string {
 		parts = append(parts, fmt.Sprintf("Fell back on %d, catching %d of %d.", t.fallback.Predicted, t.fallback.Correct, t.fallback.Support))
 	}
 	if t.clarify.Support+t.clarify.Predicted > 0 {
-		parts = append(parts, fmt.Sprintf("Asked on %d: %d rightly, %d with the answer listed.", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
+		parts = append(parts, fmt.Sprintf("Asked on %d: %d rightly, %d listed.", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
 	}
 	return strings.Join(parts, " ")
 }
