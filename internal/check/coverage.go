@@ -99,6 +99,11 @@ func coverageVerdict(d draft.Draft, found *draft.Coverage, limit float64) record
 		Unknown: found.Count(draft.Unknown), Sections: len(found.EmptySections) + len(found.OpenSections), Undecided: found.Undecided,
 		Tables: len(found.EmptyTables), Unseen: d.Unseen(), NoTemplate: d.Template == nil,
 	}
+	var first draft.Answer
+	if at := slices.IndexFunc(found.Answers, func(a draft.Answer) bool { return a.Outcome == draft.Unknown }); at >= 0 {
+		first = found.Answers[at]
+		tally.Doubt = first.Note
+	}
 	empty := slices.Concat(found.EmptySections, found.EmptyTables)
 	verdict := faultless(empty, tally.Questions-tally.Unknown)
 	verdict.Total, verdict.Findings = tally.Questions, slices.Concat(empty, d.Unanswered(found))
@@ -107,7 +112,6 @@ func coverageVerdict(d draft.Draft, found *draft.Coverage, limit float64) record
 		verdict.Status, verdict.Reason = record.Unmeasured, record.Count(tally.Unseen, "part")+" of the document could not be read"
 	case len(empty) > 0:
 	case tally.Unknown > 0 && status != record.Fail:
-		first := found.Answers[slices.IndexFunc(found.Answers, func(a draft.Answer) bool { return a.Outcome == draft.Unknown })]
 		verdict.Status, verdict.Reason = status, draft.Quoted(first.Ask)+" could not be measured: "+first.Note
 	case tally.Questions == 0:
 		verdict.Status, verdict.Reason = status, summary

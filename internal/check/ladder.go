@@ -166,7 +166,11 @@ func missingEvidence(d draft.Draft, verdicts []*record.Verdict) (missing []ladde
 func ladderVerdict(account *ladder.Account, verdicts []*record.Verdict) record.Verdict {
 	verdict := record.Verdict{Reason: fmt.Sprintf("level %d (%s)", account.Level, account.Name), Metrics: measured(account.Measurements)}
 	if verdict.Status, verdict.Seen, verdict.Total = account.Reaches(account.Min); verdict.Status != record.Pass {
-		verdict.Reason += fmt.Sprintf(", and %d is needed: %s", account.Min, strings.Join(account.WhyNotHigher, "; "))
+		reasons := account.WhyNotHigher
+		if next, _, _ := account.Reaches(account.Level + 1); next == record.Unmeasured {
+			reasons = slices.Concat(account.FailedAbove(account.Min), reasons) // a failure must name its fault
+		}
+		verdict.Reason += fmt.Sprintf(", and %d is needed: %s", account.Min, strings.Join(reasons, "; "))
 		for _, own := range account.Checks {
 			if own.Status == record.Fail {
 				verdict.Findings = append(verdict.Findings, own.Findings...)

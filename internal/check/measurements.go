@@ -33,6 +33,22 @@ func measured(m document.Measurements) map[string]float64 {
 	return map[string]float64{"words": float64(m.Words), "sections": float64(m.Sections), "tables": float64(m.Tables), "gaps": float64(m.Gaps)}
 }
 
+// Measure counts what the delivered file holds, whatever the checks are. It is nil when there is none that reads in full.
+func Measure(env *Env, s *Subject) map[string]float64 {
+	if s.Sample.File == nil {
+		return nil
+	}
+	gaps, err := gapsOf(env)
+	if err != nil {
+		return nil
+	}
+	delivered, err := documentOf(env, s)
+	if err != nil || delivered.Unseen() > 0 {
+		return nil
+	}
+	return measured(delivered.Measure(gaps))
+}
+
 func newMeasurements(value spec.Node, env *Env) (Checker, error) {
 	options := measurementOptions{Words: &bounds{Min: new(1)}}
 	if err := value.Decode(&options); err != nil {

@@ -51,6 +51,8 @@ func newSpecific(value spec.Node, env *Env) (Checker, error) {
 			verdict.Status, verdict.Reason = record.Unmeasured, verdict.Reason+", but "+unread[0]
 		case found.Paragraphs == 0 && d.Unseen() > 0:
 			verdict.Status, verdict.Reason = record.Unmeasured, "no text could be read"
+		case found.Paragraphs == 0:
+			verdict.Status, verdict.Reason = record.Fail, "it has no prose of its own"
 		case found.Foreign:
 			verdict.Status, verdict.Findings, verdict.Reason = record.Fail, found.Generic, "none of its names or numbers is in the evidence or the input"
 		default:

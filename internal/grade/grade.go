@@ -32,6 +32,7 @@ func (g *Grader) Grade(ctx context.Context, c *record.Case, sample *record.Sampl
 	}
 	calls, level := subject.Results()
 	grade.Calls, grade.Level = append(grade.Calls, calls...), level
+	grade.Measurements = check.Measure(g.env, subject)
 	return Settle(sample, grade), ctx.Err()
 }
 

@@ -102,6 +102,18 @@ func (s *Standing) Reaches(level int) (status record.Status, measured, rules int
 	return status, measured, rules
 }
 
+// FailedAbove lists the rules that failed beyond the next level, up to a given one.
+func (s *Standing) FailedAbove(level int) (failed []string) {
+	for _, rung := range s.Rungs[min(s.Level+1, level):level] {
+		for _, rule := range rung.Rules {
+			if rule.Status == record.Fail {
+				failed = append(failed, rule.Name+": "+rule.Summary)
+			}
+		}
+	}
+	return failed
+}
+
 func (in *Inputs) rules(level Level, number int) (rules []Rule) {
 	add := func(name, side string, status record.Status, summary string) {
 		rules = append(rules, Rule{name, side, status, summary})
@@ -171,7 +183,11 @@ func (in *Inputs) byTally(decide func(Tally) (record.Status, string)) (record.St
 		case tally.Unseen > 0:
 			return record.Unmeasured, record.Count(tally.Unseen, "part") + " of the draft could not be read"
 		}
-		return decide(tally)
+		status, summary := decide(tally)
+		if status == record.Unmeasured && tally.Doubt != "" {
+			summary += ": " + tally.Doubt
+		}
+		return status, summary
 	})
 }
 

@@ -16,6 +16,8 @@ type Tally struct {
 	Tables     int  `json:"tables,omitzero"`    // mostly empty
 	Unseen     int  `json:"unseen,omitzero"`    // parts of the draft that could not be read
 	NoTemplate bool `json:"no_template,omitzero"`
+
+	Doubt string `json:"doubt,omitzero"` // why the first unknown question is unknown
 }
 
 const noTemplate = "there is no template to hold the draft against"

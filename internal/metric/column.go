@@ -107,6 +107,13 @@ func (f *Frame) Columns() []*Column {
 	if f.anySample(func(s *record.Score) bool { return s.Level != nil }) {
 		columns = append(columns, f.column(Column{Name: Level}, levelValue))
 	}
+	if f.anySample(func(s *record.Score) bool { return s.Measurements != nil }) {
+		for _, name := range Measurements {
+			columns = append(columns, f.column(Column{Name: name}, func(s *record.Score) (float64, bool) {
+				return s.Measurements[name], s.Measurements != nil
+			}))
+		}
+	}
 	for _, check := range f.checkColumns() {
 		columns = append(columns, check.list()...)
 	}

@@ -16,6 +16,9 @@ const (
 	Findings    = "findings" // only as <check>.findings
 )
 
+// Measurements names the metrics of a delivered file.
+var Measurements = []string{"words", "sections", "tables", "gaps"}
+
 // Direction says which way a metric should move.
 type Direction string
 
@@ -46,8 +49,11 @@ func (d Direction) Sign() float64 {
 
 var (
 	shareWords  = []string{"accuracy", "precision", "recall", "f1", "ndcg", "mrr", "map"}
-	higherWords = []string{"pass", Level, "score", "agreement", "coverage", "traced"}
-	lowerWords  = []string{Findings, "cost", "latency", "misses", "errors", "error", "failures", "defects", "rank", "tokens", "untraced", "missing", "blame"}
+	higherWords = []string{"pass", Level, "score", "agreement", "coverage", "traced", "answered", "delivered", "success"}
+	lowerWords  = []string{
+		Findings, "cost", "latency", "misses", "errors", "error", "failures", "defects", "rank", "tokens", "untraced", "missing", "blame",
+		"unanswered", "empty", "repeated",
+	}
 )
 
 func hasWord(name string, choices []string) bool {

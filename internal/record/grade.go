@@ -60,6 +60,8 @@ type Grade struct {
 	Level  *int      `json:"level,omitzero"`
 	Checks []Verdict `json:"checks"`
 	Calls  []Call    `json:"calls,omitempty"` // the judges'
+
+	Measurements map[string]float64 `json:"measurements,omitempty"` // of the delivered file
 }
 
 // Check returns the named verdict, or nil.
@@ -91,6 +93,8 @@ type Marks struct {
 	Models    []string    `json:"models,omitempty"` // the versions that answered the system
 	Hosts     []string    `json:"hosts,omitempty"`  // reached without being recorded
 	Checks    []CheckMark `json:"checks,omitempty"`
+
+	Measurements map[string]float64 `json:"measurements,omitempty"`
 }
 
 // CheckMark is the numbers of one verdict.
@@ -110,7 +114,7 @@ type CheckMark struct {
 // ScoreOf reduces a graded sample to its numbers.
 func ScoreOf(sample *Sample, grade *Grade) Score {
 	marks := &Marks{
-		Status: grade.Status, State: sample.State, Level: grade.Level,
+		Status: grade.Status, State: sample.State, Level: grade.Level, Measurements: grade.Measurements,
 		JudgeCost: CostOf(grade.Calls, ByJudge), UserCost: CostOf(sample.Calls, ByUser),
 		Models: sample.Models(), Hosts: sample.Hosts, Checks: make([]CheckMark, len(grade.Checks)),
 	}

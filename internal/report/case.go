@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"holdfast/internal/metric"
 	"holdfast/internal/record"
 )
 
@@ -82,7 +83,13 @@ func sampleText(p *Printer, sample *record.Sample, grade *record.Grade, withRequ
 		field(p, "stderr", sample.Stderr)
 	}
 	if sample.File != nil {
-		field(p, "file", sample.File.Name)
+		about := sample.File.Name
+		for _, name := range metric.Measurements {
+			if count, known := grade.Measurements[name]; known {
+				about += " · " + record.Count(int(count), strings.TrimSuffix(name, "s"))
+			}
+		}
+		field(p, "file", about)
 	}
 	field(p, "hosts", strings.Join(sample.Hosts, ", "))
 	for i := range grade.Checks {

@@ -76,6 +76,8 @@ type sampleJSON struct {
 	Calls      []callJSON       `json:"calls"`
 	Checks     []record.Verdict `json:"checks"`
 	JudgeCalls []callJSON       `json:"judge_calls,omitempty"`
+
+	Measurements map[string]float64 `json:"measurements,omitempty"`
 }
 
 type callJSON struct {
@@ -94,6 +96,7 @@ func caseOf(c store.CaseSamples, status record.Status) *caseJSON {
 		out.Samples = append(out.Samples, sampleJSON{
 			Index: sample.Index, Status: grade.Status, Reason: grade.Reason, Output: sample.Output, Level: grade.Level, Sample: sample,
 			Cost: sample.Cost(), LatencyMS: sample.LatencyMS, Calls: callsOf(sample.Calls), Checks: grade.Checks, JudgeCalls: callsOf(grade.Calls),
+			Measurements: grade.Measurements,
 		})
 	}
 	return out
