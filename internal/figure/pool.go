@@ -262,9 +262,14 @@ func common(list []int32, others [][]int32) []int32 {
 		if len(list) <= crowd {
 			break
 		}
+		first, end := int(list[0]), int(list[len(list)-1])+1
+		if other = within(other, first, end); len(other) == end-first {
+			continue // every fact has this word
+		}
 		var kept []int32
 		for _, at := range list {
-			if _, found := slices.BinarySearch(other, at); found {
+			skipped, found := slices.BinarySearch(other, at)
+			if other = other[skipped:]; found {
 				kept = append(kept, at)
 			}
 		}
