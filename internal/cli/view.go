@@ -59,8 +59,10 @@ never run the system or call a model. To share them with a team, use holdfast se
 	}
 	command.Flags().IntVarP(&port, "port", "p", viewerPort, "the `port`, or 0 for any that is free")
 	command.Flags().StringVar(&listen, "listen", "", "a loopback `address`, such as 127.0.0.1:8080 or [::1]:0")
-	command.Flags().StringVar(&listen, "addr", "", "another name for --listen")
-	_ = command.Flags().MarkHidden("addr")
+	for _, name := range []string{"addr", "host"} {
+		command.Flags().StringVar(&listen, name, "", "another name for --listen")
+		_ = command.Flags().MarkHidden(name)
+	}
 	return command
 }
 

@@ -186,7 +186,7 @@ func revisions(p *Printer, all []*gate.Revision) {
 	if len(all) == 0 {
 		return
 	}
-	all = gravestFirst(all)
+	all = GravestFirst(all)
 	p.Heading("Revised")
 	for _, r := range all[:min(len(all), listed)] {
 		mark := p.Dim("·")
@@ -204,7 +204,8 @@ func revisions(p *Printer, all []*gate.Revision) {
 	p.More(len(all), listed, "use --format json")
 }
 
-func gravestFirst(all []*gate.Revision) []*gate.Revision {
+// GravestFirst orders revisions: those that block, those that hide a regression, then the rest.
+func GravestFirst(all []*gate.Revision) []*gate.Revision {
 	return slices.SortedStableFunc(slices.Values(all), func(a, b *gate.Revision) int { return weight(b) - weight(a) })
 }
 

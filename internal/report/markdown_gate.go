@@ -108,7 +108,7 @@ func labelled(pairs ...string) (lines []string) {
 }
 
 func (m *markdown) revisions(all []*gate.Revision) {
-	part(m, "Revised", gravestFirst(all), func(r *gate.Revision) {
+	part(m, "Revised", GravestFirst(all), func(r *gate.Revision) {
 		m.linef("- **%s** %s", r.Case, strings.Join(r.Changed, ", "))
 		if r.Blocks() {
 			m.linef("  - %s blocks until a reason is given", sign(record.Fail))

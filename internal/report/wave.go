@@ -37,10 +37,9 @@ func WaveLog(p *Printer, log *engine.WaveLog) {
 }
 
 func waveEntry(p *Printer, state *engine.WaveState) {
-	status := map[wave.Status]record.Status{wave.Kept: record.Pass, wave.Investigating: record.Unmeasured, wave.Dropped: record.Fail, wave.DroppedOnDesign: record.Fail}
 	line := func(title string, text any) { p.Linef("  %s %s", p.Dim(fmt.Sprintf("%-8s", title)), text) }
 	p.Gap()
-	p.Linef("%s  %s  %s", p.Bold(state.Name), p.As(status[state.Status], state.Status), p.Dim(When(state.Plan.Made)))
+	p.Linef("%s  %s  %s", p.Bold(state.Name), p.As(WaveMark(state.Status), state.Status), p.Dim(When(state.Plan.Made)))
 	line("change", state.Plan.Change)
 	line("success", WaveAim(&state.Plan))
 	if state.Edited {
@@ -55,6 +54,11 @@ func waveEntry(p *Printer, state *engine.WaveState) {
 	for _, decision := range state.Decisions {
 		line("decided", WaveDecision(decision))
 	}
+}
+
+// WaveMark is how a wave's status is marked. It is empty until something is decided.
+func WaveMark(status wave.Status) record.Status {
+	return map[wave.Status]record.Status{wave.Kept: record.Pass, wave.Investigating: record.Unmeasured, wave.Dropped: record.Fail, wave.DroppedOnDesign: record.Fail}[status]
 }
 
 // WaveAim says what a plan counts as success.

@@ -203,7 +203,7 @@ func followRun(t *testing.T, browser context.Context) {
 	defer interrupt()
 	running.Go(func() { _, _ = s.engine().Run(ctx, engine.RunOptions{Samples: 1}) })
 	page.click("a.lead")
-	page.sees("h1", "Running: 2 of 3 cases passed")
+	page.sees("h1", "So far, 2 of 3 cases passed")
 	interrupt()
 	page.sees("h1", "2 of 3 cases passed, 1 not measured")
 }

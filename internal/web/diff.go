@@ -58,6 +58,9 @@ func wordEdits(before, after string) (edits []edit) {
 	}
 	at := 0
 	for _, d := range diffs {
+		for d.Start < d.End && d.ReplStart < d.ReplEnd && a[d.Start] == b[d.ReplStart] {
+			d.Start, d.ReplStart = d.Start+1, d.ReplStart+1
+		}
 		add("", a[at:d.Start])
 		add(removed, a[d.Start:d.End])
 		add(added, b[d.ReplStart:d.ReplEnd])

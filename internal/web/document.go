@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"holdfast/internal/document"
 	"holdfast/internal/figure"
@@ -190,6 +191,9 @@ func (d *draft) verdict() verdict {
 		v.Title += fmt.Sprintf(", and %d is needed", d.Account.Min)
 	}
 	for _, why := range d.Account.WhyNotHigher[:min(len(d.Account.WhyNotHigher), sideBySide)] {
+		if strings.HasPrefix(why, ladder.Awarded+":") {
+			return verdict{v.Status, v.Title, []string{"Only a person can raise it further."}}
+		}
 		v.Lines = append(v.Lines, "Held back by "+record.Clip(why, 300))
 	}
 	return v

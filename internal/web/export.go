@@ -36,6 +36,9 @@ func export(w io.Writer, result any) (err error) {
 		regressions, shown := head(result.Regressions, reportedCases)
 		p, suite = page{Title: "Gate: " + report.GateVerdict(result), template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
 	case report.Runs:
+		if len(result.Runs) == 1 {
+			return export(w, result.Runs[0])
+		}
 		p, suite = page{Title: "Runs side by side", template: "matrix"}, result.Runs[0].Run.Suite
 		var runs []*run
 		for _, one := range result.Runs {
@@ -45,7 +48,7 @@ func export(w io.Writer, result any) (err error) {
 		view.Rows, view.Pager = head(rows, reportedCases)
 		p.data = view
 	case *engine.Comparison:
-		p, suite = page{Title: result.A.Name + " → " + result.B.Name, template: "comparison"}, result.Graded[1][0].Run.Suite
+		p, suite = page{Title: result.A.Name + " → " + result.B.Name, Section: "compare", template: "comparison"}, result.Graded[1][0].Run.Suite
 		p.data, err = reportOfComparison(result)
 	default:
 		return report.ErrNoRendering

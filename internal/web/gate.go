@@ -35,7 +35,8 @@ type gateView struct {
 
 type regressionView struct {
 	*gate.Regression
-	Link      link
+	Link      link // to the sample that failed, when the gate kept it
+	Accepted  link // otherwise, to the baseline's
 	Why       string
 	Lines     []diffLine
 	SameLines bool // the request changed as in a regression above
@@ -43,7 +44,7 @@ type regressionView struct {
 }
 
 var causes = map[gate.Cause]string{
-	gate.Code:        "The code changed: the model was asked the same and answered the same.",
+	gate.Code:        "The code or its data changed. No model answered differently.",
 	gate.Prompt:      "The prompt changed, and the case now fails with the real model.",
 	gate.Model:       "The model changed: the same requests now get other answers.",
 	gate.Tool:        "A tool answered differently from its recording.",
@@ -89,15 +90,16 @@ func newGateView(result *gate.Result, regressions []*gate.Regression, shown page
 			view.Unsure[known].Diff, view.Unsure[known].Volatile = diffLines(unsure.Diff), strings.ReplaceAll(unsure.Volatile, "'", "''")
 		}
 	}
-	rest := slices.DeleteFunc(slices.Clone(result.Revised), (*gate.Revision).Blocks)
-	blocking := slices.DeleteFunc(slices.Clone(result.Revised), func(r *gate.Revision) bool { return !r.Blocks() })
-	view.Revised, _ = head(append(blocking, rest...), notesShown)
+	view.Revised, _ = head(report.GravestFirst(result.Revised), notesShown)
 	return view
 }
 
 func (v *gateView) describe(regressions []*gate.Regression, seen map[string]bool) (views []regressionView) {
 	for _, r := range regressions {
-		view := regressionView{Regression: r, Why: causes[r.Cause], Lines: diffLines(r.Diff), Link: runLink(v.CasesIn, "case", "id", r.Case, "sample", r.Sample)}
+		view := regressionView{Regression: r, Why: causes[r.Cause], Lines: diffLines(r.Diff)}
+		if view.Link = runLink(v.CasesIn, "case", "id", r.Case, "sample", r.Sample); v.Run == "" {
+			view.Link, view.Accepted = "", view.Link
+		}
 		var changed strings.Builder
 		for _, line := range view.Lines {
 			for _, e := range line.Edits {

@@ -7,10 +7,12 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/net/html"
 
@@ -18,6 +20,7 @@ import (
 	"holdfast/internal/label"
 	"holdfast/internal/mock"
 	"holdfast/internal/report"
+	"holdfast/internal/wave"
 )
 
 func elements(page string) []*html.Node {
@@ -115,7 +118,7 @@ func TestRunsCasesAndComparisons(t *testing.T) {
 	s.shows("/compare", "before → after", "Within noise", "3/3", "2/3", "Prompt", "Answer [del politely][ins briefly] and", "worse late", "3/3 → 0/3", "We are [del sorry about][ins aware of] that.")
 	s.shows("/compare?a=before&b=nothing", `no run is named "nothing"`)
 	s.crawl(func(string, string) {})
-	s.says(s.exported(report.Run{Graded: after}), "2 of 3 cases passed", "What failed", "It apologises for the delay.", "We are aware of that.", "A case passes only if")
+	s.says(s.exported(report.Run{Graded: after}), "2 of 3 cases passed", "(pass) broken", "What failed", "It apologises for the delay.", "We are aware of that.", "A case passes only if")
 
 	s.edit("holdfast.yaml", "contains: sorry", "contains: We")
 	s.run(engine.RunOptions{Label: "loose", Samples: 1})
@@ -136,6 +139,27 @@ func TestVariantsAreAMatrix(t *testing.T) {
 	s.run(engine.RunOptions{Variants: []string{engine.AllVariants}, Samples: 2})
 	s.shows("/matrix?run=large", "They differ on 1 case", "default large", "Cases passed 3 of 3 2 of 3", "broken (pass) 2/2 (fail) 0/2", "!late")
 	s.shows("/matrix?run=large&show=all", "broken", "late (pass) 2/2 (pass) 2/2")
+}
+
+func TestWavesAndProduction(t *testing.T) {
+	s, rows := support(t), "id,time,input,output,outcome\n"
+	_, err := s.engine().PlanWave("brief", wave.Plan{Change: "Ask for brief answers", Metric: "pass_rate", MinMove: 0.1, Samples: 3})
+	s.must(err)
+	s.shows("/waves", "brief", "planned", "Ask for brief answers", "pass_rate higher by at least 0.1", "holdfast wave decide brief")
+
+	for i := range 1200 {
+		week, outcome := i/200, "ok"
+		if i%50 == 0 || week >= 4 && i%5 == 0 {
+			outcome = "override"
+		}
+		rows += fmt.Sprintf("%d,%s,question,answer,%s\n", i, time.Date(2026, 3, 2+7*week, 12, 0, 0, 0, time.UTC).Format(time.RFC3339), outcome)
+	}
+	s.write("export.csv", rows)
+	feed, err := s.engine().Feed(engine.IntakeOptions{})
+	s.must(err)
+	_, err = feed.AddFiles(t.Context(), []string{filepath.Join(s.dir, "export.csv")})
+	s.must(err)
+	s.shows("/production", "(fail) Rising in production: override", "Override rate ▲ rising 40 of 200", "Escalation rate 0 of 200", "2026-W15")
 }
 
 func TestUnmeasuredComesBeforeTheCases(t *testing.T) {
@@ -213,7 +237,7 @@ func TestQueueIsBlindAndRefusesWhatIsNotAnAnswer(t *testing.T) {
 
 func TestAwardIsBoundToTheDraftAndCanBeWithdrawn(t *testing.T) {
 	s := drafts(t)
-	s.shows("/runs/baseline/document?id=invented", "Level 2", "Only a person can give this level.", "(fail) figures £310,000", "!Award level")
+	s.shows("/runs/baseline/document?id=invented", "Level 2", "Only a person can give this level.", "(fail) figures: £310,000", "!Award level")
 	page := s.get("/runs/baseline/document?id=complete")
 	s.says(page, "Level 4", "Award level 5")
 	post := func(status int, form url.Values) string {

@@ -198,7 +198,7 @@ func runVerdict(described *record.Run, counts metric.Counts, going bool) verdict
 	}
 	switch {
 	case going:
-		v.Title = "Running: " + v.Title
+		v.Title = "So far, " + v.Title
 	case counts.Unmeasured > 0:
 		v.Title += ", " + grouped(counts.Unmeasured) + " not measured"
 	}
@@ -216,7 +216,8 @@ func runFacts(summary *metric.Summary) []fact {
 	}
 	if len(summary.Repeats) > 1 {
 		low, high := spreadOf(summary.Repeats)
-		facts = append(facts, fact{"Passes in each repeat", strings.TrimSuffix(grouped(low)+" to "+grouped(high), " to "+grouped(low)), count(len(summary.Flaky), "flaky case")})
+		facts = append(facts, fact{"Passes in each repeat", strings.TrimSuffix(grouped(low)+" to "+grouped(high), " to "+grouped(low)), "of " + grouped(summary.Counts.Cases)})
+		facts = append(facts, fact{Name: "Flaky cases", Value: grouped(len(summary.Flaky))})
 	}
 	facts = append(facts, fact{Name: "Cost per case", Value: report.Cost(summary.Metrics[metric.CostPerCase])})
 	for _, name := range []string{"judge_cost", "user_cost", metric.Latency, metric.Level} {

@@ -25,10 +25,9 @@ func (v *Viewer) wavesPage(*http.Request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	marks := map[wave.Status]record.Status{wave.Kept: record.Pass, wave.Investigating: record.Unmeasured, wave.Dropped: record.Fail, wave.DroppedOnDesign: record.Fail}
 	var views []waveView
 	for _, state := range slices.Backward(log.Waves) {
-		view := waveView{WaveState: state, Mark: marks[state.Status], Aim: report.WaveAim(&state.Plan)}
+		view := waveView{WaveState: state, Mark: report.WaveMark(state.Status), Aim: report.WaveAim(&state.Plan)}
 		if !state.Status.Final() && state.Status != wave.Investigating {
 			view.Advice = report.WaveAdvice(state)
 		}
