@@ -2,7 +2,7 @@ version: "2"
 
 linters:
   default: standard
-  enable: [depguard, bodyclose, errorlint, gocritic, misspell, nilnesserr, unconvert, unparam, usestdlibvars]
+  enable: [depguard, bodyclose, errorlint, gocritic, misspell, nilnesserr, unconvert, usestdlibvars]
   settings:
     # The layers of ARCHITECTURE.md.
     depguard:

@@ -25,7 +25,7 @@ var scripts = []script{
 		holdfast.prepare(f, work{source: fromModel, cases: size, concurrency: 64})
 	}, commands: []string{
 		"run", "run", "accept", "gate", "regrade", "compare last~1 last", "show", "show last c7",
-		"show --format json", "show --format markdown", "show --format junit", "show --format html", 
+		"show --format json", "show --format markdown", "show --format junit", "show --format html",
 		"export --out run.json", "prune last", "import run.json", "runs",
 	}},
 	{name: "stored outputs", usual: 10_000, write: func(f *folder, size int) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -163,7 +164,7 @@ func copyExample(from, to string) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && strings.Contains(" .holdfast bin node_modules .venv __pycache__ ", " "+entry.Name()+" "):
+		case entry.IsDir() && slices.Contains([]string{".holdfast", "bin", "node_modules", ".venv", "__pycache__"}, entry.Name()):
 			return fs.SkipDir
 		case entry.IsDir():
 			return os.MkdirAll(filepath.Join(to, path), 0o777)

@@ -56,7 +56,7 @@ func (m *Model) Ask(ctx context.Context, prompt Prompt, input string) (string, e
 	if err != nil {
 		return "", err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	content, err := io.ReadAll(response.Body)
 	if err != nil {
 		return "", err

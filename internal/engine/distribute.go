@@ -79,7 +79,7 @@ func (e *Engine) ready(ctx context.Context, p *Project) error {
 		return err
 	}
 	sender, err := q.Sender(lane, func() {
-		fmt.Fprintf(e.Log, "Waiting for a worker on checkout %s: start `holdfast work` with the same code, suite and version of holdfast\n", lane)
+		_, _ = fmt.Fprintf(e.Log, "Waiting for a worker on checkout %s: start `holdfast work` with the same code, suite and version of holdfast\n", lane)
 	})
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func (e *Engine) Work(ctx context.Context, concurrency int) error {
 		if w.lane, suites, err = w.checkout(ctx); err != nil {
 			return err
 		}
-		fmt.Fprintf(e.Log, "Working on checkout %s, %s at once\n", w.lane, record.Count(cmp.Or(concurrency, suites), "sample"))
+		_, _ = fmt.Fprintf(e.Log, "Working on checkout %s, %s at once\n", w.lane, record.Count(cmp.Or(concurrency, suites), "sample"))
 		if err := w.serve(ctx, cmp.Or(concurrency, suites)); err != nil && ctx.Err() == nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (w *worker) lookAround(ctx context.Context) {
 		for _, run := range waiting {
 			if !told[run] {
 				told[run] = true
-				fmt.Fprintf(w.Log, "Refusing run %q of suite %q: its code, suite or version of holdfast differs from this checkout's\n", run.Run, run.Suite)
+				_, _ = fmt.Fprintf(w.Log, "Refusing run %q of suite %q: its code, suite or version of holdfast differs from this checkout's\n", run.Run, run.Suite)
 			}
 		}
 	}
