@@ -22,10 +22,14 @@ type Version struct {
 type Given struct {
 	Requests []Request // in the order that they were made
 	Evidence string    // empty when the target reported none
+	Tools    string    // what the recorded tools answered
 }
 
 // Request is one model request, split by what a change to it would be called.
-type Request struct{ Prompt, Model, Settings string }
+type Request struct {
+	Prompt, Model, Settings string
+	Reply                   string // empty when it asked for a tool, whose answer may be unseen
+}
 
 // promptKeys are the parts of a request, in every provider's format, that the model reads.
 var promptKeys = []string{
@@ -56,7 +60,15 @@ func GivenTo(sample *record.Sample, steady func(*record.Call) record.Value) Give
 			}
 		}
 		request.Prompt, request.Settings = record.Hash(prompt), string(settings)
+		if len(call.ToolCalls) == 0 && call.Text != "" {
+			request.Reply = record.Hash([]byte(call.Text))
+		}
 		given.Requests = append(given.Requests, request)
+	}
+	for _, call := range sample.Calls {
+		if call.Kind == record.ToolCall {
+			given.Tools = record.Hash([]byte(given.Tools + string(call.Response)))
+		}
 	}
 	if sample.Evidence != nil {
 		items := slices.Clone(sample.Evidence)
@@ -68,13 +80,18 @@ func GivenTo(sample *record.Sample, steady func(*record.Call) record.Value) Give
 	return given
 }
 
-// sameFirst reports whether one part of the first request is unchanged. Calls made at the same time arrive in any order,
-// so it is enough for each side's first to be among the other's.
+// sameFirst reports whether one part of the first request is unchanged, and of each later one for as long as both sides
+// got the same answers: after that, noise can change a request. Calls made at the same time arrive in any order, so it
+// is enough for each side's request to be among the other's.
 func sameFirst(a, b Given, part func(Request) string) bool {
+	at := 0
+	for a.Tools == b.Tools && at+1 < min(len(a.Requests), len(b.Requests)) && a.Requests[at] == b.Requests[at] && a.Requests[at].Reply != "" {
+		at++
+	}
 	among := func(first Request, others []Request) bool {
 		return slices.ContainsFunc(others, func(other Request) bool { return part(other) == part(first) })
 	}
-	return among(a.Requests[0], b.Requests) && among(b.Requests[0], a.Requests)
+	return among(a.Requests[at], b.Requests) && among(b.Requests[at], a.Requests)
 }
 
 // Difference is one thing that differs between the sides.
@@ -234,7 +251,7 @@ func (d *differences) compareGiven(cases []*record.Case, before, after map[strin
 		d.reached = d.reached || (len(a.Requests) == 0) != (len(b.Requests) == 0)
 	}
 	parts := map[string]string{
-		Prompt: "the first request's text", Model: "the model asked for", Settings: "the first request's settings", Evidence: "what was retrieved",
+		Prompt: "a request's text", Model: "the model asked for", Settings: "a request's settings", Evidence: "what was retrieved",
 	}
 	for kind, ids := range changed {
 		d.note(kind, "%s differs in %d of %s, such as %s", parts[kind], len(ids), record.Count(d.observed, "case"), ids[0])
