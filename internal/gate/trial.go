@@ -129,9 +129,15 @@ func (t *LiveTrial) regression(failed record.Graded, replayed, held *Outcome, re
 		regression.Cause = Expectation
 	case regression.Cause == Model && replayed.Doubt != nil: // replay did not pass, so it does not clear the code
 		regression.Cause = Unknown
+	case regression.Cause == Prompt && verdict != nil && failsInAll(replays, verdict.Name) && statusIn(t.standard.Grade, verdict.Name) == record.Pass:
+		regression.Reason += " (it also fails on the old replies, so the code may be at fault)"
 	}
 	regression.Was = clip(t.baseline[0].Sample.Output)
 	return regression
+}
+
+func failsInAll(samples []record.Graded, check string) bool {
+	return len(samples) > 0 && !slices.ContainsFunc(samples, func(graded record.Graded) bool { return statusIn(graded.Grade, check) != record.Fail })
 }
 
 // cause names what differs between a live sample and the baseline, with the diff that shows it.
