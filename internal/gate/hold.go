@@ -74,6 +74,7 @@ func Hold(review Review) *Outcome {
 		outcome.Regression = cmp.Or(outcome.Regression, regression)
 		outcome.Failing = outcome.Failing || trial.Grade.Status == record.Fail
 		outcome.Fixed = outcome.Fixed || trial.Standard.Grade.Status == record.Fail
+		outcome.Warning = cmp.Or(outcome.Warning, trial.newlySkipped())
 		if answered := trial.Sample.Mismatch(record.ToolAnswered); answered != nil {
 			outcome.Warning = answered.Summary
 		}
@@ -211,6 +212,16 @@ func asked(recorded []*record.Call, call *record.Call, sameReply bool) bool {
 // rerecorded reports whether the trial is held to a baseline other than the one that it replayed.
 func (t *Trial) rerecorded() bool { return t.Standard.Grade.Index == merged }
 
+// newlySkipped names a check that passed on the same recordings, and whose `when` no longer holds.
+func (t *Trial) newlySkipped() string {
+	for _, verdict := range t.Grade.Checks {
+		if verdict.Status == record.Skipped && statusIn(t.Standard.Grade, verdict.Name) == record.Pass && !t.rerecorded() {
+			return verdict.Name + " passed in the baseline and is now skipped, since its `when` no longer holds"
+		}
+	}
+	return ""
+}
+
 // hidden says what a revision keeps from being a regression.
 func (r *Review) hidden(trial *Trial) string {
 	if trial.Held == nil || trial.Sample.Mismatch(record.RequestChanged) != nil {
@@ -229,12 +240,12 @@ func (r *Review) hidden(trial *Trial) string {
 func (r *Review) doubt(trial *Trial, outcome *Outcome) *Doubt {
 	sample, doubt := trial.Sample, &Doubt{Case: r.Case.ID, Reason: trial.Grade.Reason}
 	stale := sample.Mismatch(record.RequestChanged)
-	if trial.Grade.Status != record.Fail {
+	if trial.Grade.Status != record.Fail || sample.State == record.Done {
 		stale = cmp.Or(stale, sample.Mismatch(record.RecordingUnused))
 	}
 	switch {
 	case stale != nil:
-		doubt.Stale, doubt.Diff, doubt.Volatile = true, stale.Diff, stale.Volatile
+		doubt.Stale, doubt.Diff, doubt.Volatile, doubt.Reason = true, stale.Diff, stale.Volatile, "stale: "+stale.Summary
 		if answered := sample.Mismatch(record.ToolAnswered); answered != nil {
 			doubt.Reason = "stale: " + answered.Summary + ", so " + stale.Summary
 		}
