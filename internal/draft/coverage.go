@@ -199,7 +199,7 @@ func (d Draft) emptyTables() (findings []record.Finding) {
 		if table == nil || d.Format == document.JSON {
 			continue
 		}
-		cells, empty := 0, 0
+		cells, empty, dashes := 0, 0, 0
 		for _, row := range table.Rows[table.HeaderRows:] {
 			for _, cell := range row[min(1, len(row)-1):] {
 				if cell.Merged {
@@ -207,9 +207,14 @@ func (d Draft) emptyTables() (findings []record.Finding) {
 				}
 				if text := strings.TrimSpace(d.Gaps.Blank(cell.Text)); strings.Trim(text, ".…?_ ") == "" || isStandIn(text) || d.Template.instructs(text) {
 					empty++
+				} else if strings.Trim(text, "-–— ") == "" || strings.EqualFold(text, "n/a") {
+					dashes++
 				}
 				cells++
 			}
+		}
+		if empty+dashes == cells {
+			empty = cells // a dash means nil only beside a value
 		}
 		at := d.Blocks[i].Span
 		if first := slices.IndexFunc(table.Rows[0], func(cell document.Cell) bool { return cell.Text != "" }); first >= 0 {
