@@ -40,7 +40,7 @@ your name. With --format json, the items are printed and nothing is asked.`,
 		Example: `  holdfast label
   holdfast label --findings --check defects -n 30
   holdfast label --export sheet.xlsx
-  holdfast label --import sheet.xlsx --by "Ada Byron"`,
+  holdfast label --import sheet.xlsx --by "Support Lead"`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(command *cobra.Command, args []string) error {
