@@ -28,7 +28,7 @@ def sample(name: str, data: Path, size: int) -> list[Row]:
         for row in rows
         if row["task"] == "qa" and len(row["output"]) + sum(len(item["text"]) for item in row["evidence"]) <= SHORT
     ]
-    return chance.sample(short, size)
+    return chance.sample(short, len(short))[:size]
 
 
 def write_rows(path: Path, rows: list[Row]) -> None:
