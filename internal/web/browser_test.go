@@ -129,7 +129,7 @@ func gateToPromptLine(t *testing.T, browser context.Context) {
 	s := support(t)
 	s.run(engine.RunOptions{})
 	s.accept()
-	s.edit("holdfast.yaml", politely, briefly)
+	s.editSuite(politely, briefly)
 	_, err := s.engine().Gate(t.Context(), engine.GateOptions{Live: engine.LiveChanged})
 	s.must(err)
 

@@ -131,13 +131,14 @@ func (v *gateView) Notes() map[string][]gate.Note {
 }
 
 // gated lists the gates, newest first.
-func (l *library) gated() ([]store.Event, error) {
-	if l.store == nil {
-		return nil, nil
+func (v *Viewer) gated() (*library, []store.Event, error) {
+	l, err := v.library()
+	if err != nil || l.store == nil {
+		return l, nil, err
 	}
 	events, err := l.store.Events(store.Gated)
 	slices.Reverse(events)
-	return events, err
+	return l, events, err
 }
 
 func (l *library) gateResult(id string) (*gate.Result, error) {
@@ -148,11 +149,7 @@ func (l *library) gateResult(id string) (*gate.Result, error) {
 }
 
 func (v *Viewer) gatePage(r *http.Request) (*page, error) {
-	l, err := v.library()
-	if err != nil {
-		return nil, err
-	}
-	events, err := l.gated()
+	l, events, err := v.gated()
 	if err != nil {
 		return nil, err
 	}
@@ -185,11 +182,7 @@ type gatesView struct {
 }
 
 func (v *Viewer) gatesPage(r *http.Request) (*page, error) {
-	l, err := v.library()
-	if err != nil {
-		return nil, err
-	}
-	events, err := l.gated()
+	l, events, err := v.gated()
 	if err != nil {
 		return nil, err
 	}

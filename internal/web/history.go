@@ -65,7 +65,7 @@ func (l *library) lines(listed []store.Listed) ([]runLine, error) {
 }
 
 func (v *Viewer) historyPage(r *http.Request) (*page, error) {
-	l, err := v.library()
+	l, gates, err := v.gated()
 	if err != nil {
 		return nil, err
 	}
@@ -87,15 +87,11 @@ func (v *Viewer) historyPage(r *http.Request) (*page, error) {
 	slices.Reverse(charted)
 	view.Pager = pages
 	view.draw(charted)
-	return &page{Title: "History", Section: "history", Live: true, template: "history", data: view}, l.lead(view, ran)
+	return &page{Title: "History", Section: "history", Live: true, template: "history", data: view}, l.lead(view, ran, gates)
 }
 
 // lead finds the latest answer: a gate's, unless a run has begun since.
-func (l *library) lead(view *historyView, ran []store.Listed) error {
-	gates, err := l.gated()
-	if err != nil {
-		return err
-	}
+func (l *library) lead(view *historyView, ran []store.Listed, gates []store.Event) error {
 	if len(gates) > 0 && (len(ran) == 0 || gates[0].Happened.After(ran[0].Run.Started)) {
 		line, err := l.gateLine(gates[0].ID)
 		view.Verdict, view.Latest, view.LatestName = &line.Verdict, address("/gates/"+gates[0].ID), "Latest gate, "+report.When(gates[0].Happened)

@@ -199,6 +199,9 @@ func isWhole(described *record.Run) bool {
 func (v *Viewer) Warm() {
 	served()
 	l, err := v.library()
+	if err == nil && l.store == nil && v.baselineStamp() != "" {
+		_, _ = l.baseline() // this makes the store, without which a gate in a fresh clone keeps no result
+	}
 	if ran := l.ran(); err == nil && len(ran) > 0 {
 		_, _ = l.open(ran[0].Run, "")
 		if was, _ := l.before(ran[0].Run); was != nil {

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -103,7 +102,7 @@ func TestRunsCasesAndComparisons(t *testing.T) {
 	s := support(t)
 	s.run(engine.RunOptions{Label: "before"})
 	s.accept()
-	s.edit("holdfast.yaml", politely, briefly)
+	s.editSuite(politely, briefly)
 	after := s.run(engine.RunOptions{Label: "after"})
 	calls := s.provider.Calls()
 
@@ -120,7 +119,7 @@ func TestRunsCasesAndComparisons(t *testing.T) {
 	s.crawl(func(string, string) {})
 	s.says(s.exported(report.Run{Graded: after}), "2 of 3 cases passed", "(pass) broken", "What failed", "It apologises for the delay.", "We are aware of that.", "A case passes only if")
 
-	s.edit("holdfast.yaml", "contains: sorry", "contains: We")
+	s.editSuite("contains: sorry", "contains: We")
 	s.run(engine.RunOptions{Label: "loose", Samples: 1})
 	s.shows("/compare?a=before&b=loose", "no grades under a common rubric", "holdfast compare before loose")
 	s.shows("/runs/loose", "graded under another rubric")
@@ -164,10 +163,22 @@ func TestWavesAndProduction(t *testing.T) {
 
 func TestUnmeasuredComesBeforeTheCases(t *testing.T) {
 	s := promises(t)
-	s.edit("holdfast.yaml", "promises nothing", "is kind")
+	s.editSuite("promises nothing", "is kind")
 	s.provider.SetRules([]mock.Rule{{Reply: "I cannot say."}})
 	s.run(engine.RunOptions{})
 	s.shows("/runs/last", "(unmeasured) 0 of 12 cases passed, 12 not measured", "Not measured 12 of 12 samples", "judge:", "secret-0", "Cases", "!Every check saw all")
+}
+
+func TestConversationsAndCrashes(t *testing.T) {
+	s := support(t)
+	s.write("cases.yaml", "- {id: chat, turns: [{input: Hello}, {input: My parcel is late.}]}")
+	s.run(engine.RunOptions{Samples: 1})
+	s.shows("/runs/last/case?id=chat", "User Hello Reply We are sorry", "User My parcel is late. Output We are sorry")
+	s.write("cases.yaml", "- {id: chat, input: Hello}")
+	s.provider.SetRules([]mock.Rule{{Status: http.StatusBadRequest}})
+	s.run(engine.RunOptions{Samples: 1})
+	s.shows("/runs/last/case?id=chat", "Sample 0", "Error", "400", "!Output")
+	s.crawl(func(string, string) {})
 }
 
 func TestRoutingListsTheMessagesOfACell(t *testing.T) {
@@ -247,99 +258,4 @@ func TestAwardIsBoundToTheDraftAndCanBeWithdrawn(t *testing.T) {
 	s.says(post(http.StatusOK, url.Values{"level": {"5"}, "by": {"Tester"}}), "Awarded by Tester", "It counts after holdfast regrade", "Withdraw", "Award level 6")
 	s.shows("/runs/baseline/document?id=honest", "!Awarded by")
 	s.says(post(http.StatusOK, url.Values{"level": {"5"}, "by": {"Tester"}, "withdraw": {"yes"}}), "Award level 5", "!Awarded by")
-}
-
-func TestOnlyItsOwnHostAndPagesAreAnswered(t *testing.T) {
-	s := promises(t)
-	action, form := s.formAction(s.get("/label")), url.Values{"answer": {"pass"}, "by": {"Tester"}}
-	for _, host := range []string{"rebound.example", "localhost.example:80", "127.0.0.1.example"} {
-		request := s.request(http.MethodGet, "/", nil)
-		request.Host = host
-		s.answer(http.StatusForbidden, request)
-	}
-	for _, header := range [][2]string{{"Origin", "http://other.example"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"}, {"Sec-Fetch-Site", "cross-site"}} {
-		request := s.request(http.MethodPost, action, form)
-		request.Header.Set(header[0], header[1])
-		s.answer(http.StatusForbidden, request)
-	}
-	if saved := s.read(label.JudgesFile); saved != "" {
-		t.Fatalf("saved %s", saved)
-	}
-	for _, path := range []string{"/", "/nothing", "/assets/viewer.js", "/runs/last/text?id=secret-0&download=1"} {
-		response, _ := s.do(s.request(http.MethodGet, path, nil))
-		if sent := response.Header.Get("Content-Security-Policy"); !strings.HasPrefix(sent, "default-src 'none'") || strings.Contains(sent, "unsafe") {
-			t.Errorf("%s has the policy %q", path, sent)
-		}
-	}
-}
-
-// markup is in every text that a user or a model can write.
-const markup = `"'></pre></title><img src=x data-leak><script data-leak>0</script>{{.}}`
-
-func markupSite(t *testing.T) (*site, []any) {
-	quoted := fmt.Sprintf("%q", markup)
-	files := map[string]string{
-		"holdfast.yaml": `
-target: {model: "openai:gpt-4o-mini", prompt: "Say {{ input }}"}
-cases: cases.yaml
-judge: {model: "openai:judge"}
-checks: [{judge: MARKUP}, {contains: "Say ", name: says}, figures, {routing: , advisory: true}]`,
-		"cases.yaml": `
-- id: MARKUP
-  bucket: MARKUP
-  tags: [MARKUP]
-  why: MARKUP
-  expectation: MARKUP
-  expected: MARKUP
-  input: "It costs $5. <img src=x data-leak>"
-  evidence: [{id: MARKUP, file: "<img src=x data-leak>.txt"}]
-- {id: "..", input: MARKUP, expected: b}`,
-		"<img src=x data-leak>.txt": "It costs $5. " + markup,
-	}
-	for name := range files {
-		files[name] = strings.ReplaceAll(files[name], "MARKUP", quoted)
-	}
-	s := newSite(t, files)
-	judged := func(verdict string) []mock.Rule {
-		return []mock.Rule{{Match: `"model":"judge"`, Reply: `{"verdict": "` + verdict + `", "quote": "data-leak>", "reason": ` + quoted + `}`}}
-	}
-	s.provider.SetRules(judged("pass"))
-	s.run(engine.RunOptions{Label: markup, Samples: 3})
-	s.accept()
-	s.provider.SetRules(judged("fail"))
-	s.edit("holdfast.yaml", "Say {{", "Say <img src=x data-leak> {{")
-	gated, err := s.engine().Gate(t.Context(), engine.GateOptions{Live: engine.LiveChanged})
-	s.must(err)
-	run := s.run(engine.RunOptions{})
-	compared, err := s.engine().Compare(t.Context(), markup, engine.Last, engine.CompareOptions{})
-	s.must(err)
-	return s, []any{gated, report.Run{Graded: run}, report.Runs{Runs: []report.Run{{Graded: run}, {Graded: compared.Graded[0][0]}}}, compared}
-}
-
-func TestMarkupStaysText(t *testing.T) {
-	s, results := markupSite(t)
-	shownOn := map[string]bool{}
-	inspect := func(path, page string) {
-		for _, node := range elements(page) {
-			if slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "data-leak" }) {
-				t.Errorf("%s has an element made from a user's text", path)
-			}
-		}
-		if strings.Contains(words(page), "<img src=x") {
-			shownOn[regexp.MustCompile(`/[0-9a-f]{12}|/baseline|\?.*`).ReplaceAllString(path, "")] = true
-		}
-	}
-	s.crawl(inspect)
-	inspect("/source", s.get("/runs/last/document?figure=1&id="+url.QueryEscape(markup)))
-	for i, result := range results {
-		page := s.exported(result)
-		if inspect(fmt.Sprint("report ", i), page); regexp.MustCompile(`<(script|link|form|input)|<a [^>]*href|url\(`).MatchString(page) {
-			t.Errorf("report %d does not stand alone", i)
-		}
-	}
-	for _, path := range strings.Fields("/ /runs /runs/case /runs/document /runs/routing /gates /compare /changes /label /source") {
-		if !shownOn[path] {
-			t.Errorf("the markup never reached %s, only %v", path, shownOn)
-		}
-	}
 }

@@ -52,6 +52,7 @@ type runView struct {
 	Doubts  []doubt
 	Unseen  []metric.CheckTally // the checks that did not see everything
 	Checks  []metric.CheckTally
+	Buckets []metric.Group
 
 	Was      *run // what regressions are counted from, or nil
 	WasRole  string
@@ -146,8 +147,9 @@ func newRunView(top runHead) (*runView, error) {
 		view.Verdict.Lines = []string{fmt.Sprintf("%s of %s graded so far.", grouped(len(top.Scores)), count(top.Run.Planned, "sample"))}
 	}
 	view.Checks, _ = head(summary.Checks, checksShown)
-	for _, check := range view.Checks {
-		if check.Unmeasured > 0 || check.Seen < check.Items {
+	view.Buckets, _ = head(summary.Buckets, checksShown)
+	for _, check := range summary.Checks {
+		if (check.Unmeasured > 0 || check.Seen < check.Items) && len(view.Unseen) < checksShown {
 			view.Unseen = append(view.Unseen, check)
 		}
 	}

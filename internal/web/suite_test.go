@@ -57,8 +57,8 @@ func (s *site) read(name string) string {
 	return string(text)
 }
 
-func (s *site) edit(name, old, with string) {
-	s.write(name, strings.ReplaceAll(s.read(name), old, with))
+func (s *site) editSuite(old, with string) {
+	s.write("holdfast.yaml", strings.ReplaceAll(s.read("holdfast.yaml"), old, with))
 }
 
 // engine stands for one command, so it reads the suite afresh.
@@ -81,14 +81,20 @@ func (s *site) accept() {
 	s.must(err)
 }
 
-func (s *site) do(request *http.Request) (*http.Response, string) {
+type reply struct {
+	StatusCode int
+	Status     string
+	Header     http.Header
+}
+
+func (s *site) do(request *http.Request) (reply, string) {
 	s.Helper()
 	response, err := http.DefaultClient.Do(request)
 	s.must(err)
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
 	s.must(err)
-	return response, string(body)
+	return reply{response.StatusCode, response.Status, response.Header}, string(body)
 }
 
 func (s *site) request(method, path string, form url.Values) *http.Request {
