@@ -67,7 +67,7 @@ func GivenTo(sample *record.Sample, steady func(*record.Call) record.Value) Give
 	}
 	for _, call := range sample.Calls {
 		if call.Kind == record.ToolCall {
-			given.Tools = record.Hash([]byte(given.Tools + string(call.Response)))
+			given.Tools = record.Hash([]byte(given.Tools + call.Response))
 		}
 	}
 	if sample.Evidence != nil {
