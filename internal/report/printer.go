@@ -193,6 +193,10 @@ func (p *Printer) Next(format string, args ...any) {
 			advice = inDir + rest
 		}
 	}
+	const indent = "\n      "
+	if p.colour && !strings.HasPrefix(advice, "holdfast ") { // a bare command stays whole, to be copied
+		advice = strings.ReplaceAll(ansi.Wrap(advice, p.Width-len(indent), ""), "\n", indent)
+	}
 	p.Linef("%s %s", p.Dim("Next:"), Styled(advice))
 }
 
