@@ -177,9 +177,9 @@ func (a *attempt) keep(path string) (*record.File, error) {
 // read finds a file in the sample's folders or the suite's. A model may have chosen the path, so it reaches no further,
 // not even through a link.
 func (a *attempt) read(path string) (name string, content []byte, err error) {
-	folders, full := []string{a.system.dir}, path
+	folders, full, home := []string{a.system.dir}, path, "the suite's folder"
 	if w := a.workspace; w != nil {
-		folders = []string{w.out, a.system.dir, w.in}
+		folders, home = []string{w.out, a.system.dir, w.in}, "HOLDFAST_OUT or the suite's folder"
 		full = strings.NewReplacer("$HOLDFAST_IN", w.in, "$HOLDFAST_OUT", w.out).Replace(path)
 	}
 	for _, folder := range folders {
@@ -193,7 +193,7 @@ func (a *attempt) read(path string) (name string, content []byte, err error) {
 		}
 		name, inside := within(folders, actual)
 		if !inside {
-			return "", nil, fmt.Errorf("the file %q is outside the suite's folder and HOLDFAST_OUT: write it to HOLDFAST_OUT", path)
+			return "", nil, fmt.Errorf("the file %q is outside the folders that holdfast reads: put it in %s", path, home)
 		}
 		if written, ok := within(folders, filepath.Clean(candidate)); ok {
 			name = written
@@ -201,7 +201,7 @@ func (a *attempt) read(path string) (name string, content []byte, err error) {
 		content, err = readRegular(actual, path)
 		return name, content, err
 	}
-	return "", nil, fmt.Errorf("the file %q does not exist in HOLDFAST_OUT or the suite's folder", path)
+	return "", nil, fmt.Errorf("the file %q does not exist in %s", path, home)
 }
 
 func within(folders []string, path string) (name string, inside bool) {
