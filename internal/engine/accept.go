@@ -84,6 +84,9 @@ func (e *Engine) Accept(ctx context.Context, options AcceptOptions) (*Acceptance
 	if err := a.review(ctx); err != nil {
 		return nil, err
 	}
+	if err := e.findHidden(ctx, a); err != nil {
+		return nil, err
+	}
 	if a.result.needsReason() && a.result.Why == "" {
 		return a.result, nil
 	}

@@ -1,0 +1,28 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"holdfast/internal/gate"
+)
+
+// findHidden looks for what a revision hides in today's code, when the run being accepted was made by other code.
+// That run's own outputs cannot show it, and once the revised checks are the baseline's, nothing would.
+func (e *Engine) findHidden(ctx context.Context, a *accepting) error {
+	chosen, result := a.graded.Run, a.result
+	if len(result.Revised) == 0 || chosen.Code.Hash == a.Code().Hash && chosen.Settings == a.Settings() || result.Why != "" {
+		return nil
+	}
+	today, err := e.gate(ctx, GateOptions{})
+	if err != nil {
+		return err
+	}
+	for _, hiding := range today.Revised {
+		if hiding.Blocks() && a.taken[hiding.Case] {
+			result.Revised = slices.DeleteFunc(result.Revised, func(listed *gate.Revision) bool { return listed.Case == hiding.Case })
+			result.Revised = append(result.Revised, hiding)
+		}
+	}
+	return nil
+}
