@@ -33,7 +33,8 @@ target or a script.`,
 			if err := server.CheckRights(config.ProxyRights); err != nil {
 				return err
 			}
-			s, err := server.New(a.engine(), server.Pages{Handler: web.New(a.engine()), WithPerson: web.WithPerson}, config)
+			viewer := web.New(a.engine())
+			s, err := server.New(a.engine(), server.Pages{Handler: viewer, WithPerson: web.WithPerson}, config)
 			if err != nil {
 				return err
 			}
@@ -42,6 +43,7 @@ target or a script.`,
 				return err
 			}
 			fmt.Printf("Serving on http://%s\n", listener.Addr())
+			go viewer.Warm()
 			return s.Serve(command.Context(), listener)
 		},
 	}
