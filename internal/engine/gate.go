@@ -304,7 +304,7 @@ func (g *gating) judgeWhole() error {
 	for _, outcome := range gone {
 		result.Add(outcome, false)
 	}
-	result.Revised = append(result.Revised, from.suiteRevision(result.Revised)...)
+	result.Revised = slices.Concat(result.Revised, from.suiteRevision(result.Revised), g.rulesRevision())
 	if result.Decline = gate.PooledDecline(g.firsts); result.Decline != nil && result.Decline.Blocks && !g.project.Gate.byMetrics() {
 		result.Blocks = append(result.Blocks, result.Decline.String())
 	}

@@ -40,6 +40,12 @@ func FolderAt(dir, ref, folder string) (fs.FS, error) {
 	return zip.NewReader(bytes.NewReader([]byte(archive)), int64(len(archive)))
 }
 
+// FileAt returns a file in dir as a commit has it, or nil.
+func FileAt(dir, ref, name string) []byte {
+	content, _ := git(dir, "cat-file", "blob", "--end-of-options", ref+":./"+name)
+	return []byte(content)
+}
+
 // Author is the name that git would put on a commit made in dir. It is empty when git has none.
 func Author(dir string) string {
 	name, _ := git(dir, "config", "user.name")
