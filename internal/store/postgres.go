@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	maxConnections = 4
+	maxConnections = 16
+	maxTurns       = 4
 	connectTimeout = 5 * time.Second
 	outageLimit    = 2 * time.Minute
 )
@@ -40,9 +41,10 @@ func OpenPostgres(address, suite string) (*Store, error) {
 	schema := schemaOf(suite)
 	config.RuntimeParams["search_path"], config.ConnectTimeout = schema, cmp.Or(config.ConnectTimeout, connectTimeout)
 	s := &Store{db: stdlib.OpenDB(*config), schema: schema}
-	s.db.SetMaxOpenConns(4 * maxConnections)
-	s.db.SetMaxIdleConns(maxConnections)
-	s.turns = make(chan struct{}, maxConnections)
+	s.db.SetMaxOpenConns(maxConnections)
+	s.db.SetMaxIdleConns(maxConnections) // each new one costs the server a process
+	s.db.SetConnMaxIdleTime(time.Minute)
+	s.turns = make(chan struct{}, maxTurns)
 	err = s.db.Ping()
 	if err == nil && !s.upToDate() {
 		err = s.migrate(`SELECT pg_advisory_xact_lock(hashtext('`+schema+`'))`, `CREATE SCHEMA IF NOT EXISTS `+schema)
