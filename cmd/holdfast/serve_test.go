@@ -105,7 +105,7 @@ func TestTheServerRunsNothingAndStopsGracefully(t *testing.T) {
 	s.run("holdfast run", 1)
 	s.run("holdfast run --set checks=json", 1)
 	s.write("holdfast.yaml", "target: {build: [touch, ran], command: [touch, ran]}\ncases: cases.csv\nchecks: [command: [touch, ran], human]\n")
-	for _, path := range []string{"/", "/runs/last", "/compare?a=last~1&b=last", "/label", "/judges", "/runs/last/cases/c1", "/matrix", "/waves", "/production"} {
+	for _, path := range []string{"/", "/runs/last", "/compare?a=last~1&b=last", "/label", "/judges", "/runs/last/case?id=c1", "/matrix", "/waves", "/production"} {
 		if status, page := server.ask(http.MethodGet, path, ""); status >= 500 || path == "/runs/last" && status != http.StatusOK {
 			t.Errorf("%s answered %d: %s", path, status, record.Clip(page, 300))
 		}

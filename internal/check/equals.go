@@ -60,7 +60,8 @@ func (o textOptions) same(want, got record.Value) bool {
 	if len(mention.Digits) > 1 && mention.Digits[0] == '0' && mention.Digits[1] != '.' {
 		return false
 	}
-	return !want.IsString() || !got.IsString() || number.IsInt() || mention.Digits == strings.TrimPrefix(wantText, "-")
+	scientific := strings.ContainsAny(wantText+mention.Digits, "eE")
+	return !want.IsString() || !got.IsString() || number.IsInt() || scientific || mention.Digits == strings.TrimPrefix(wantText, "-")
 }
 
 // firstDifference points at the place where two long values part. It is empty when both can be shown whole.
