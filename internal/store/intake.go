@@ -15,7 +15,7 @@ type Intake struct {
 	New, Updated, Unchanged int // reports
 
 	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
+	prepared statements
 	counts   map[record.ItemKind]int // what to add to the stored ones
 
 	lastWasNew bool
@@ -24,7 +24,7 @@ type Intake struct {
 // TakeItems lets feed add items. They are all stored when it returns nil, and otherwise none is.
 func (s *Store) TakeItems(feed func(*Intake) error) error {
 	return s.write(func(tx *sql.Tx) error {
-		in := &Intake{tx: tx, prepared: map[string]*sql.Stmt{}, counts: map[record.ItemKind]int{}}
+		in := &Intake{tx: tx, prepared: statements{}, counts: map[record.ItemKind]int{}}
 		if s.schema == "" {
 			// With the usual 2 MB, SQLite writes each page of the index out again for every batch.
 			_, _ = tx.Exec(`PRAGMA cache_size = -36000`)
@@ -109,7 +109,7 @@ func (in *Intake) save(query string, item *record.Item) (saved bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	statement, err := in.prepare(query)
+	statement, err := in.prepared.get(in.tx, query)
 	if err != nil {
 		return false, err
 	}
@@ -164,7 +164,7 @@ func (in *Intake) Remove(id string) (*record.Item, error) {
 }
 
 func (in *Intake) read(id string) (*record.Item, error) {
-	statement, err := in.prepare(selectItem)
+	statement, err := in.prepared.get(in.tx, selectItem)
 	if err != nil {
 		return nil, err
 	}
@@ -184,17 +184,5 @@ func (in *Intake) saveCounts() error {
 }
 
 func (in *Intake) exec(query string, args ...any) error {
-	statement, err := in.prepare(query)
-	if err == nil {
-		_, err = statement.Exec(args...)
-	}
-	return err
-}
-
-func (in *Intake) prepare(query string) (statement *sql.Stmt, err error) {
-	if statement = in.prepared[query]; statement == nil {
-		statement, err = in.tx.Prepare(query)
-		in.prepared[query] = statement
-	}
-	return statement, err
+	return in.prepared.exec(in.tx, []row{{query, args}})
 }

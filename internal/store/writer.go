@@ -143,14 +143,21 @@ func execAll(tx *sql.Tx, batch []row) error { return statements{}.exec(tx, batch
 // statements prepares each query of one transaction once.
 type statements map[string]*sql.Stmt
 
-func (prepared statements) exec(tx *sql.Tx, batch []row) (err error) {
+func (prepared statements) get(tx *sql.Tx, query string) (statement *sql.Stmt, err error) {
+	if statement = prepared[query]; statement == nil {
+		statement, err = tx.Prepare(query)
+		prepared[query] = statement
+	}
+	return statement, err
+}
+
+func (prepared statements) exec(tx *sql.Tx, batch []row) error {
 	for _, r := range batch {
-		if prepared[r.query] == nil {
-			if prepared[r.query], err = tx.Prepare(r.query); err != nil {
-				return err
-			}
+		statement, err := prepared.get(tx, r.query)
+		if err != nil {
+			return err
 		}
-		if _, err := prepared[r.query].Exec(r.args...); err != nil {
+		if _, err := statement.Exec(r.args...); err != nil {
 			return err
 		}
 	}
