@@ -73,7 +73,7 @@ func (p *Project) Code() record.Code {
 
 // resolved spells a path as git does.
 func resolved(path string) string {
-	path, _ = filepath.Abs(path)
+	path = absolute(path)
 	if real, err := filepath.EvalSymlinks(path); err == nil {
 		return real
 	}

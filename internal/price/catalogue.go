@@ -16,7 +16,6 @@ import (
 var catalogueJSON []byte
 
 type catalogue struct {
-	Date   string `json:"date"`
 	Models []struct {
 		Seller string `json:"seller"`
 		Match  rule   `json:"match"`
@@ -48,9 +47,6 @@ var published = sync.OnceValue(func() (c catalogue) {
 	}
 	return c
 })
-
-// Date is the day on which the built-in prices were current.
-func Date() string { return published().Date }
 
 func (r rule) matches(name string) bool {
 	switch {
