@@ -32,6 +32,7 @@ const (
 	protocolVersion = 1
 	startTime       = 2 * time.Minute // the least that a worker or a service is given to start
 	stopTime        = 2 * time.Second
+	markTime        = 10 * time.Second
 	endOfLog        = 0x1e
 	quietTime       = time.Second // for which work left running may make no call, before it is taken to be permanent
 )
@@ -175,8 +176,22 @@ func (p *pool) startWorker(ctx context.Context) (*worker, error) {
 		return nil, w.taps.failedStart(fmt.Errorf("the worker did not start: %w", err), w.log.Take())
 	}
 	w.marksLog = ready.MarksLog
+	w.awaitMark()
 	w.log.Take()
 	return w, nil
+}
+
+// awaitMark waits for all that the worker logged before its last reply. A worker that sends no mark is not waited for again.
+func (w *worker) awaitMark() {
+	if !w.marksLog {
+		return
+	}
+	select {
+	case <-w.log.marks:
+	case <-w.process.Done():
+	case <-time.After(markTime):
+		w.marksLog = false
+	}
 }
 
 func (w *worker) await(ctx context.Context) (workerReply, error) {
@@ -219,12 +234,8 @@ func (w *worker) send(ctx context.Context, request any) (workerReply, error) {
 	w.replies.expect(w.asked)
 	_, _ = w.process.Stdin.Write([]byte(oneLine().Replace(string(record.ValueOf(request))) + "\n"))
 	reply, err := w.await(ctx)
-	if err == nil && w.marksLog {
-		select {
-		case <-w.log.marks:
-		case <-time.After(stopTime):
-			w.marksLog = false
-		}
+	if err == nil && reply.ID != 0 {
+		w.awaitMark()
 	}
 	w.broken = w.broken || reply.ID == 0 || ctx.Err() != nil
 	return reply, err

@@ -9,10 +9,11 @@ const write = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
 /**
- * Starts on a new line, in case a child process left one unfinished.
+ * Marks the end of the log so far. The message starts on a new line, in case a child process left one unfinished.
  * @param {string} message
  */
 function send(message) {
+  process.stderr.write(END_OF_LOG);
   write(`\n${message}\n`);
 }
 
@@ -94,7 +95,6 @@ for await (const line of createInterface({ input: process.stdin })) {
     reply = JSON.stringify({ id, error: String(error) || "Error", busy: atWork() > earlier });
   }
   await flushTraces();
-  process.stderr.write(END_OF_LOG);
   send(reply);
 }
 process.exit(0);

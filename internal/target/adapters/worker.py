@@ -124,6 +124,12 @@ def flush_traces() -> None:
         getattr(trace.get_tracer_provider(), "force_flush", lambda: None)()
 
 
+def end_log() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os.write(2, END_OF_LOG)
+
+
 def main() -> None:
     # The protocol moves to private descriptors, so that nothing the app prints or reads can reach it.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
@@ -138,6 +144,7 @@ def main() -> None:
         report(error)
         sys.exit(1)
     encode = json.JSONEncoder(default=plain, allow_nan=False).encode
+    end_log()
     print('{"ready":1,"marks_log":true}', file=replies, flush=True)
     earlier: set[object] = set()
     for line in requests:
@@ -153,9 +160,7 @@ def main() -> None:
         except Exception as error:  # noqa: BLE001 (the app may raise anything)
             reply = encode({"id": request["id"], "error": report(error), "busy": bool(runner.at_work() - earlier)})
         flush_traces()
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os.write(2, END_OF_LOG)
+        end_log()
         print(reply, file=replies, flush=True)
 
 
