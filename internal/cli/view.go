@@ -74,7 +74,7 @@ func listenOnLoopback(address string, port int, asked bool) (net.Listener, error
 	}
 	if host == "" || host == "localhost" {
 		host = "127.0.0.1"
-	} else if !web.IsLoopback(host) {
+	} else if !web.IsLoopback(net.JoinHostPort(host, "0")) {
 		return nil, fmt.Errorf("view asks for no password, so it listens only on loopback and not on %s: to share it, use `holdfast serve`", host)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, service))

@@ -19,10 +19,7 @@ const (
 func (r *Receiver) serveGRPC(w http.ResponseWriter, request *http.Request) {
 	var err error
 	if source := r.source(request.Header.Get(tokenHeader)); source != nil && request.URL.Path == exportSpans {
-		var prefix [messagePrefix]byte
-		if _, err = io.ReadFull(request.Body, prefix[:]); err == nil {
-			err = source.receive(request.Body, prefix[0] == 1, DecodeProtobuf)
-		}
+		err = source.receiveMessage(request.Body)
 	} else if request.URL.Path == exportSpans {
 		err = errors.New("the " + tokenHeader + " header names no running process")
 	}
@@ -35,4 +32,18 @@ func (r *Receiver) serveGRPC(w http.ResponseWriter, request *http.Request) {
 	}
 	w.Header().Set(http.TrailerPrefix+"Grpc-Status", "0")
 	_, _ = w.Write(make([]byte, messagePrefix))
+}
+
+func (s *Source) receiveMessage(body io.ReadCloser) error {
+	var prefix [messagePrefix]byte
+	if _, err := io.ReadFull(body, prefix[:]); err != nil {
+		return err
+	}
+	content, err := unpack(body, prefix[0] == 1, maxRequest)
+	if err != nil {
+		return err
+	}
+	spans, err := DecodeProtobuf(content)
+	s.deliver(spans)
+	return err
 }

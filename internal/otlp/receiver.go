@@ -1,12 +1,9 @@
 package otlp
 
 import (
-	"compress/gzip"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"slices"
@@ -86,8 +83,7 @@ func (r *Receiver) source(token string) *Source {
 }
 
 func (r *Receiver) serve(w http.ResponseWriter, request *http.Request) {
-	given := request.Header.Get("Content-Type")
-	if strings.HasPrefix(given, "application/grpc") {
+	if strings.HasPrefix(request.Header.Get("Content-Type"), "application/grpc") {
 		r.serveGRPC(w, request)
 		return
 	}
@@ -97,37 +93,16 @@ func (r *Receiver) serve(w http.ResponseWriter, request *http.Request) {
 		http.NotFound(w, request)
 		return
 	}
-	decode, mediaType, reply := DecodeProtobuf, "application/x-protobuf", ""
-	if strings.HasPrefix(given, "application/json") {
-		decode, mediaType, reply = DecodeJSON, "application/json", "{}"
-	}
 	// Logs and metrics are accepted and dropped, so that their exporters do not retry.
 	if signal == "v1/traces" || signal == "" {
-		if err := source.receive(request.Body, request.Header.Get("Content-Encoding") == "gzip", decode); err != nil {
+		spans, err := ReadRequest(request, maxRequest)
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
+		source.deliver(spans)
 	}
-	w.Header().Set("Content-Type", mediaType)
-	_, _ = io.WriteString(w, reply)
-}
-
-func (s *Source) receive(body io.Reader, gzipped bool, decode func([]byte) ([]Span, error)) (err error) {
-	if gzipped {
-		if body, err = gzip.NewReader(body); err != nil {
-			return err
-		}
-	}
-	content, err := io.ReadAll(io.LimitReader(body, maxRequest+1))
-	if err != nil {
-		return err
-	}
-	if len(content) > maxRequest {
-		return errors.New("the request is over 64 MiB")
-	}
-	spans, err := decode(content)
-	s.deliver(spans)
-	return err
+	Acknowledge(w, request)
 }
 
 // Env lists the variables that point an OpenTelemetry SDK at this source, and make it export promptly.

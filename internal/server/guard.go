@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"net"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"holdfast/internal/spec"
 	"holdfast/internal/store"
+	"holdfast/internal/web"
 )
 
 // What a caller may do. Whoever may label may also read.
@@ -79,7 +79,7 @@ func (s *Server) identify(r *http.Request) (*store.Token, error) {
 	if secret := secretIn(r); secret != "" {
 		return s.store.TokenFor(secret)
 	}
-	if !s.local || s.Proxies != nil || !namesLoopback(r.Host) || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "" {
+	if !s.local || s.Proxies != nil || !web.IsLoopback(r.Host) || r.Header.Get("X-Forwarded-For")+r.Header.Get("Forwarded") != "" {
 		return nil, nil
 	}
 	// Until the first token is made, a server on loopback is one person's viewer.
@@ -103,10 +103,4 @@ func secretIn(r *http.Request) string {
 func (s *Server) fromProxy(r *http.Request) bool {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	return slices.ContainsFunc(s.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(peer.Addr().Unmap()) })
-}
-
-// namesLoopback keeps out a web page whose own name has been pointed at loopback.
-func namesLoopback(host string) bool {
-	name, _, _ := net.SplitHostPort(host)
-	return name == "localhost" || net.ParseIP(name).IsLoopback()
 }

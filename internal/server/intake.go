@@ -2,10 +2,8 @@ package server
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -69,7 +67,7 @@ func (in *intake) commit(batch []*delivery) {
 }
 
 func (s *Server) takeItems(w http.ResponseWriter, r *http.Request, _ string) {
-	body, err := readBody(w, r)
+	body, err := otlp.Body(r, maxRequest)
 	var items []*record.Item
 	if err == nil {
 		items, err = s.intake.parse(body)
@@ -93,20 +91,10 @@ func (in *intake) parse(body []byte) (items []*record.Item, err error) {
 }
 
 func (s *Server) takeTraces(w http.ResponseWriter, r *http.Request, _ string) {
-	decode, mediaType, reply := otlp.DecodeProtobuf, "application/x-protobuf", ""
-	if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
-		decode, mediaType, reply = otlp.DecodeJSON, "application/json", "{}"
-	}
-	body, err := readBody(w, r)
-	var spans []otlp.Span
-	if err == nil {
-		spans, err = decode(body)
-	}
-	if err != nil {
+	if spans, err := otlp.ReadRequest(r, maxRequest); err != nil {
 		refuseBody(w, err)
 	} else if _, err := s.intake.feed.AddSpans(r.Context(), spans); stored(w, err) {
-		w.Header().Set("Content-Type", mediaType)
-		_, _ = io.WriteString(w, reply)
+		otlp.Acknowledge(w, r)
 	}
 }
 
@@ -118,15 +106,4 @@ func stored(w http.ResponseWriter, err error) bool {
 		refuse(w, http.StatusServiceUnavailable, "the items may not have been stored: send them again")
 	}
 	return err == nil
-}
-
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.Header.Get("Content-Encoding") != "gzip" {
-		return io.ReadAll(r.Body)
-	}
-	unpacked, err := gzip.NewReader(r.Body)
-	if err != nil {
-		return nil, err
-	}
-	return io.ReadAll(http.MaxBytesReader(w, unpacked, maxRequest))
 }

@@ -96,7 +96,7 @@ func (v *Viewer) routes() map[string]func(*http.Request) (*page, error) {
 func Loopback(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch origin := r.Header.Get("Origin"); {
-		case !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+		case !IsLoopback(r.Host):
 			http.Error(w, "the viewer answers only to localhost: to share it, use `holdfast serve`", http.StatusForbidden)
 		case origin != "" && origin != "http://"+r.Host:
 			http.Error(w, "the viewer answers only its own pages", http.StatusForbidden)
@@ -106,9 +106,10 @@ func Loopback(next http.Handler) http.Handler {
 	})
 }
 
-// IsLoopback reports whether a host, without its port, is this machine.
+// IsLoopback reports whether a host, written as in a URL and with or without a port, is this machine.
 func IsLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+	name := (&url.URL{Host: host}).Hostname()
+	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
 }
 
 type personKey struct{}
