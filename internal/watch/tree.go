@@ -34,6 +34,8 @@ type tree struct {
 	root    string
 	skipped map[string]bool // by the caller
 	ignored map[string]bool // by git
+	seen    map[string]bool // every path so far
+	fresh   map[string]bool // those of the latest changes that had not been seen
 }
 
 // newTree watches the repository that holds dir, since a suite's app is often outside the suite's folder.
@@ -42,7 +44,7 @@ func newTree(dir string, skipped []string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{Watcher: watcher, root: repo.Top(dir, ""), skipped: map[string]bool{}}
+	t := &tree{Watcher: watcher, root: repo.Top(dir, ""), skipped: map[string]bool{}, seen: map[string]bool{}}
 	for _, path := range skipped {
 		t.skipped[repo.Resolved(path)] = true
 	}
@@ -73,7 +75,7 @@ func isScratch(name string) bool {
 
 func (t *tree) add(folder string) error {
 	return filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		switch {
+		switch t.seen[path] = true; {
 		case err != nil && path == t.root:
 			return err
 		case err != nil || !entry.IsDir():
@@ -125,10 +127,12 @@ func (t *tree) sift(paths map[string]bool) (kept []string, err error) {
 	if len(paths) > 0 && t.ignored != nil {
 		t.ignored = repo.Ignored(t.root)
 	}
+	t.fresh = map[string]bool{}
 	for path := range paths {
 		if t.leavesOut(path) {
 			continue
 		}
+		t.fresh[path], t.seen[path] = !t.seen[path], true
 		if info, gone := os.Lstat(path); gone == nil && info.IsDir() {
 			err = errors.Join(err, t.add(path))
 		}

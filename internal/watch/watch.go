@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"time"
 )
 
@@ -48,10 +49,14 @@ type watching struct {
 	streaks map[string]int  // rounds in a row during which each path changed
 }
 
-// untilCalm does the work, and rechecks until whatever changed meanwhile can be put down to the work itself.
+// untilCalm does the work, and rechecks until whatever changed meanwhile can be put down to the work itself. The limit on
+// rounds with the same answer brings to rest work that writes somewhere else each time.
 func (w *watching) untilCalm(ctx context.Context, work Work) error {
-	for round, again := 1, true; again; round++ {
-		editing := work(round > 1) && round > 1 && round <= roundsEditing
+	for recheck, again, same := false, true, 0; again && same < roundsEditing; recheck = true {
+		editing := work(recheck) && recheck
+		if same++; editing {
+			same = 0
+		}
 		ended := time.Now()
 		during, err := w.changes(ctx, false)
 		if err != nil {
@@ -61,12 +66,19 @@ func (w *watching) untilCalm(ctx context.Context, work Work) error {
 		again = false
 		for _, path := range during {
 			streaks[path] = w.streaks[path] + 1
-			if info, err := os.Stat(path); err == nil && info.ModTime().After(ended) && info.ModTime().Before(time.Now()) {
-				w.saved[path], streaks[path] = true, 0
+			streak, limit := streaks[path], roundsUnknown
+			if w.fresh[path] { // work may name a new file each time, so a folder's new files count as one
+				anyNew := filepath.Join(filepath.Dir(path), "*")
+				streaks[anyNew] = w.streaks[anyNew] + 1
+				streak = streaks[anyNew]
 			}
-			// The limit on rounds brings to rest work that names a new file each time.
-			unexplained := streaks[path] < roundsUnknown && round <= roundsUnknown
-			again = again || editing || unexplained || w.saved[path] && streaks[path] < roundsEditing
+			if info, err := os.Stat(path); err == nil && info.ModTime().After(ended) && info.ModTime().Before(time.Now()) {
+				w.saved[path], streaks[path], streak, same = true, 0, 0, 0
+			}
+			if editing || w.saved[path] {
+				limit = roundsEditing
+			}
+			again = again || streak < limit
 		}
 		w.streaks = streaks
 	}
