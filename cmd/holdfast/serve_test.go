@@ -53,8 +53,8 @@ func (s *served) ask(method, path, body string) (status int, answer string) {
 	return response.StatusCode, string(content)
 }
 
-// flood sends requests of so many items from 32 senders until the server is gone. wait returns once they have all seen that.
-func (s *served) flood(items int) (wait func()) {
+// flood sends requests of so many items from 32 senders, and kills the server among them once it has had enough.
+func (s *served) flood(items int, enough func(stored int64) bool) {
 	var senders sync.WaitGroup
 	for range 32 {
 		senders.Go(func() {
@@ -66,11 +66,13 @@ func (s *served) flood(items int) (wait func()) {
 				if status, _ := s.ask(http.MethodPost, "/api/v1/items", body.String()); status != http.StatusOK {
 					return
 				}
-				s.stored.Add(int64(items))
+				if enough(s.stored.Add(int64(items))) {
+					_ = s.Process.Kill()
+				}
 			}
 		})
 	}
-	return senders.Wait
+	senders.Wait()
 }
 
 func (s *site) hasItems(acknowledged int64) {
@@ -89,12 +91,10 @@ func TestAcknowledgedItemsOutliveTheServer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, 1)
 	server := s.serve()
-	wait := server.flood(1)
-	for deadline := time.Now().Add(time.Minute); server.stored.Load() < 500 && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	server.flood(1, func(stored int64) bool { return stored >= 500 })
+	if server.stored.Load() < 500 {
+		t.Fatalf("the server took only %d items", server.stored.Load())
 	}
-	must(t, server.Process.Kill())
-	wait()
 	s.hasItems(server.stored.Load())
 }
 
@@ -125,10 +125,8 @@ func BenchmarkIntake(b *testing.B) {
 		b.Run(record.Count(items, "item")+" a request", func(b *testing.B) {
 			s := newSite(b, 1)
 			server := s.serve()
-			wait := server.flood(items)
-			time.Sleep(time.Minute)
-			must(b, server.Process.Kill())
-			wait()
+			start := time.Now()
+			server.flood(items, func(int64) bool { return time.Since(start) >= time.Minute })
 			s.hasItems(server.stored.Load())
 			b.ReportMetric(float64(server.stored.Load())/60, "items/s")
 		})

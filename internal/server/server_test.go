@@ -109,6 +109,7 @@ func TestEveryRouteNeedsItsRight(t *testing.T) {
 func TestOnlyLoopbackIsOpenWithoutTokens(t *testing.T) {
 	s := start(t, "local", Config{})
 	wants(t, "loopback", s.ask("GET /", ""), 200)
+	wants(t, "its name, with no port", s.ask("GET /", "", "Host", "localhost"), 200)
 	wants(t, "another name for it", s.ask("GET /", "", "Host", "example.com:80"), 401)
 	wants(t, "an untrusted proxy", s.ask("GET /", "", "X-Forwarded-For", "192.0.2.7"), 401)
 	if _, err := s.Listen("0.0.0.0:0"); err == nil || !strings.Contains(err.Error(), "token create") {
@@ -135,15 +136,10 @@ func TestLimits(t *testing.T) {
 	_ = packer.Close()
 	wants(t, "a large request", s.ask("POST /api/v1/items", large, s.bearer("a", Ingest)...), 413)
 	wants(t, "one that unpacks large", s.ask("POST /v1/traces", packed.String(), append(s.bearer("b", Ingest), "Content-Encoding", "gzip")...), 413)
-	eager, refused := s.bearer("c", Read), 0
-	for range 50 {
-		if s.ask("GET /", "", eager...).Code == 429 {
-			refused++
-		}
-	}
-	if refused == 0 {
-		t.Error("no request was refused")
-	}
+	eager := s.bearer("c", Read)
+	s.limiter("c").SetLimit(0) // as if no time passed
+	wants(t, "a second's worth", s.ask("GET /", "", eager...), 200)
+	wants(t, "one more", s.ask("GET /", "", eager...), 429)
 	wants(t, "another caller", s.ask("GET /", "", s.bearer("d", Read)...), 200)
 }
 

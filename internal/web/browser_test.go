@@ -25,7 +25,8 @@ import (
 	"holdfast/internal/testkit"
 )
 
-const patienceOfTests = 30 * time.Second
+// patienceOfTests only ends a test that has already failed.
+const patienceOfTests = 3 * time.Minute
 
 // tab is a page in Chromium. Its test fails on anything in the console, and on a request to another origin.
 type tab struct {
@@ -70,16 +71,18 @@ func (t tab) act(steps ...chromedp.Action[chromedp.Void]) {
 	t.must(chromedp.Do(ctx, steps...))
 }
 
-// await waits, across navigations, until a loaded page makes an expression true.
-func (t tab) await(expression string) {
+// await waits, across navigations, until an expression is true in a loaded page, and returns its value.
+func (t tab) await(expression string) record.Value {
 	t.Helper()
 	for deadline := time.Now().Add(patienceOfTests); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		if holds, _ := chromedp.Run(t.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && !!(`+expression+`)`)); holds {
-			return
+		value, err := chromedp.Run(t.ctx, chromedp.Evaluate[string](`JSON.stringify(document.readyState == "complete" && (`+expression+`) || false)`))
+		if err == nil && value != "false" {
+			return record.Value(value)
 		}
 	}
 	text, _ := chromedp.Run(t.ctx, chromedp.Evaluate[string]("document.body.innerText"))
 	t.Fatalf("never true: %s\n%.3000s", expression, text)
+	return ""
 }
 
 // sees waits until a visible element holds a text.
@@ -88,19 +91,30 @@ func (t tab) sees(selector, text string) {
 	t.await(fmt.Sprintf(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))`, selector, text))
 }
 
+// click aims at a place and not at a node, since a live page may replace its nodes at any moment.
 func (t tab) click(selector string) {
 	t.Helper()
-	t.act(chromedp.Click(chromedp.CSS(selector)))
+	var at [2]float64
+	t.must(t.await(fmt.Sprintf(`(e => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getClientRects()[0], at = [box.x + box.width / 2, box.y + box.height / 2];
+		return e.contains(document.elementFromPoint(...at)) && at;
+	})(document.querySelector(%q))`, selector)).Decode(&at))
+	t.act(chromedp.MouseClickXY(at[0], at[1]))
 }
 
 func startChromium(t *testing.T) context.Context {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
-		chromedp.WSURLReadTimeout(2 * patienceOfTests),
+		chromedp.WSURLReadTimeout(patienceOfTests),
 		// No name resolves, so that the browser itself can reach nothing but the test's server.
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	}
-	for _, flag := range []string{"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage", "no-proxy-server"} {
+	for _, flag := range []string{
+		"disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "disable-dev-shm-usage", "no-proxy-server",
+		"allow-pre-commit-input", // or keys and clicks are dropped until a loaded page has also been painted
+		"disable-background-timer-throttling", "disable-renderer-backgrounding", "disable-hang-monitor",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	if os.Geteuid() == 0 {
@@ -195,13 +209,15 @@ func figureSource(t *testing.T, browser context.Context) {
 func followRun(t *testing.T, browser context.Context) {
 	s := support(t)
 	s.provider.SetRules([]mock.Rule{{Match: "lamp", Hang: true}, {Reply: "sorry"}})
+	s.editSuite("samples: 3", "concurrency: 3\ntimeout: 1h")
 	page := s.browse(browser, s.url+"/")
 	page.sees("h1", "No runs yet")
 	ctx, interrupt := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer interrupt()
-	running.Go(func() { _, _ = s.engine().Run(ctx, engine.RunOptions{Samples: 1}) })
+	running.Go(func() { _, _ = s.engine().Run(ctx, engine.RunOptions{}) })
+	page.sees("h1", "A run is going")
 	page.click("a.lead")
 	page.sees("h1", "So far, 2 of 3 cases passed")
 	interrupt()

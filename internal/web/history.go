@@ -98,7 +98,7 @@ func (l *library) lead(view *historyView, ran []store.Listed, gates []store.Even
 		return err
 	}
 	newest, err := l.lines(ran[:min(len(ran), 1)])
-	if len(newest) == 0 {
+	if len(newest) == 0 || newest[0].Rubric == "" { // it has no page until its grading has begun
 		return err
 	}
 	view.Verdict = &verdict{Status: record.Unmeasured, Title: "A run is going, or was killed"}
