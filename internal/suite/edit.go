@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 	"holdfast/internal/table"
@@ -58,13 +59,6 @@ func (s *Suite) setInCase(text string, origin record.Origin, change spec.Member)
 
 // rewrite replaces a text file, which need not exist, once all of its new content is on disk.
 func rewrite(path string, change func(text string) (string, error)) error {
-	mode := fs.FileMode(0o666)
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -77,14 +71,7 @@ func rewrite(path string, change func(text string) (string, error)) error {
 	} else if marked {
 		text = byteOrderMark + text
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	partial := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".partial")
-	if err := os.WriteFile(partial, []byte(text), mode); err != nil {
-		return errors.Join(err, os.Remove(partial))
-	}
-	return os.Rename(partial, path)
+	return disk.Write(path, []byte(text))
 }
 
 // Append adds cases to the list in a YAML file. A new file starts with a comment.

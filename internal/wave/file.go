@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
@@ -103,14 +104,7 @@ func (w *Wave) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	path := Path(dir, w.Name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path+".partial", text, 0o666); err != nil {
-		return err
-	}
-	return os.Rename(path+".partial", path)
+	return disk.Write(Path(dir, w.Name), text)
 }
 
 // asYAML keeps the order of keys, and leaves it to the encoder to quote text that would read as something else.
