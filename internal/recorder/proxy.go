@@ -19,11 +19,16 @@ import (
 // serveProxy answers a request that came by way of the proxy variables. The line's token is the proxy's password.
 func (r *Recorder) serveProxy(w http.ResponseWriter, request *http.Request) {
 	_, token, _ := (&http.Request{Header: http.Header{"Authorization": request.Header["Proxy-Authorization"]}}).BasicAuth()
-	l := r.lineFor(token)
+	if l := r.lineFor(token); l != nil {
+		l.serveProxy(w, request)
+		return
+	}
+	w.Header().Set("Proxy-Authenticate", `Basic realm="holdfast"`)
+	writeJSON(w, http.StatusProxyAuthRequired, wire.ErrorBody("holdfast: this proxy serves only the processes of a run"))
+}
+
+func (l *Line) serveProxy(w http.ResponseWriter, request *http.Request) {
 	switch {
-	case l == nil:
-		w.Header().Set("Proxy-Authenticate", `Basic realm="holdfast"`)
-		writeJSON(w, http.StatusProxyAuthRequired, wire.ErrorBody("holdfast: this proxy serves only the processes of a run"))
 	case request.Method != http.MethodConnect:
 		l.serveAddressed(w, request, nil)
 	case l.records(request.Host):

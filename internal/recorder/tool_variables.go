@@ -13,8 +13,8 @@ import (
 func (l *Line) addProxyVariables() (err error) {
 	env, box := l.changes, l.recorder.tools
 	// The process's own exceptions would hide tools from us. They apply when we pass a call on.
-	direct := "localhost,127.0.0.1,::1"
-	if slices.ContainsFunc(box.all, func(t *tool) bool { return slices.ContainsFunc(l.hostsOf(t), isLoopback) }) {
+	direct, local := "localhost,127.0.0.1,::1", l.hasLocalTools()
+	if local {
 		direct = l.server
 	}
 	proxy := "http://holdfast:" + l.token + "@" + l.server
@@ -31,14 +31,19 @@ func (l *Line) addProxyVariables() (err error) {
 			return err
 		}
 	}
+	if slices.ContainsFunc(box.all, func(t *tool) bool { return len(l.hostsOf(t)) > 0 }) {
+		return l.addJavaOptions(local)
+	}
 	return nil
+}
+
+func (l *Line) hasLocalTools() bool {
+	return slices.ContainsFunc(l.recorder.tools.all, func(t *tool) bool { return slices.ContainsFunc(l.hostsOf(t), isLoopback) })
 }
 
 // addToolVariables points at the recorder the variables that hold a tool's URL or command.
 func (l *Line) addToolVariables() (err error) {
-	local := false
 	for _, t := range l.recorder.tools.all {
-		local = local || slices.ContainsFunc(l.hostsOf(t), isLoopback)
 		switch {
 		case t.argv != nil:
 			err = l.addShimVariables(t)
@@ -49,7 +54,7 @@ func (l *Line) addToolVariables() (err error) {
 			return err
 		}
 	}
-	if !local {
+	if !l.hasLocalTools() {
 		return nil
 	}
 	// Go and many other clients never use a proxy for this machine.
