@@ -16,8 +16,9 @@ type Budget struct {
 	mu       sync.Mutex
 	settled  sync.Cond
 	spent    float64
-	paid     int // samples that made a model call
-	free     int // samples that made none
+	dearest  float64 // the most that one sample has cost
+	paid     int     // samples that made a model call
+	free     int     // samples that made none
 	inFlight int
 	unpriced string
 	stopped  string
@@ -56,13 +57,12 @@ func (b *Budget) Admit() bool {
 	return false
 }
 
-// fits lets one sample go alone until there is a cost to estimate the others from, and one more for each that was free.
+// fits expects the next sample to cost the mean, and keeps back the highest cost so far for each in flight. A few samples
+// say little about the rest, so no more may join the one in flight than have ended.
 func (b *Budget) fits() bool {
-	if b.paid == 0 {
-		return b.inFlight <= b.free && b.limit > 0
-	}
 	const rounding = 1e-12
-	return b.spent+float64(b.inFlight+1)*b.spent/float64(b.paid) <= b.limit+rounding
+	expected := b.spent + float64(b.inFlight)*b.dearest + b.spent/float64(max(b.paid, 1))
+	return b.inFlight <= b.paid+b.free && b.limit > 0 && expected <= b.limit+rounding
 }
 
 // Spend ends an admitted sample, with the calls made for it by any party.
@@ -74,7 +74,7 @@ func (b *Budget) Spend(calls ...[]record.Call) {
 	defer b.mu.Unlock()
 	defer b.settled.Broadcast()
 	b.inFlight--
-	paid, called := false, false
+	paid, called, before := false, false, b.spent
 	for _, call := range slices.Concat(calls...) {
 		if call.Kind != record.ModelCall || call.Replayed {
 			continue
@@ -87,7 +87,7 @@ func (b *Budget) Spend(calls ...[]record.Call) {
 			b.unpriced = cmp.Or(call.Model, "a model")
 		}
 	}
-	if paid {
+	if b.dearest = max(b.dearest, b.spent-before); paid {
 		b.paid++
 	} else if !called {
 		b.free++

@@ -29,3 +29,22 @@ func TestEqualSamplesFillABudgetAndNeverPassIt(t *testing.T) {
 		}
 	})
 }
+
+func TestUnequalSamplesHoldOthersBack(t *testing.T) {
+	for _, test := range []struct {
+		ended []float64
+		room  int
+	}{{[]float64{0.001}, 2}, {append(slices.Repeat([]float64{0.001}, 99), 3), 3}} {
+		budget := NewBudget(new(10.0))
+		for _, cost := range test.ended {
+			budget.Admit()
+			budget.Spend([]record.Call{{Kind: record.ModelCall, Cost: &cost}})
+		}
+		for budget.fits() {
+			budget.Admit()
+		}
+		if budget.inFlight != test.room {
+			t.Errorf("after %d samples, %d are in flight and not %d", len(test.ended), budget.inFlight, test.room)
+		}
+	}
+}
