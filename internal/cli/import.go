@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,9 @@ func importCommand(a *app) *cobra.Command {
 			}
 			if read.gates == nil {
 				return a.emitImports(&read)
+			}
+			if at := slices.IndexFunc(read.runs, func(run *record.Run) bool { return run.Shard != nil }); at >= 0 {
+				return fmt.Errorf("%s is a shard of a run, and others are of a gate: import each set on its own, so that each gets its answer", read.Runs[at].File)
 			}
 			result, err := a.engine().MergeGates(read.gates)
 			if err != nil {
