@@ -19,6 +19,7 @@ import (
 	"holdfast/internal/engine"
 	"holdfast/internal/record"
 	"holdfast/internal/report"
+	"holdfast/internal/suite"
 )
 
 // Exit codes.
@@ -73,6 +74,7 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "holdfast: interrupted")
 		return exitInterrupted
 	case err != nil:
+		suite.BlameOverrides(err, a.options.Overrides)
 		complain(err)
 		return exitUsage
 	}

@@ -19,6 +19,7 @@ import (
 type Error struct {
 	File         string
 	Line, Column int
+	Pointer      string // to the value at fault, when that is known
 	Message      string
 }
 
@@ -42,7 +43,7 @@ func (n Node) Errorf(format string, args ...any) error { return Errorf(n.Origin,
 // Errorf reports a fault at an origin.
 func Errorf(origin record.Origin, format string, args ...any) error {
 	line, column := Locate(origin)
-	return &Error{File: origin.File, Line: line, Column: column, Message: fmt.Sprintf(format, args...)}
+	return &Error{File: origin.File, Line: line, Column: column, Pointer: origin.Pointer, Message: fmt.Sprintf(format, args...)}
 }
 
 // Locate finds an origin's line and column, or those of the nearest value around it. It reads the file again.

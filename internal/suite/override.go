@@ -1,7 +1,9 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,18 +30,39 @@ func customise(root spec.Node, keys []string, o Options) (spec.Node, error) {
 		if !found || path == "" {
 			return root, fmt.Errorf("--set %s: expected key=value, such as --set samples=5", assignment)
 		}
-		value := FlagValue(text)
-		if root.Value, err = override(root.Value, keys, path, value); err != nil {
+		if root.Value, err = override(root.Value, keys, path, FlagValue(text)); err != nil {
 			return root, fmt.Errorf("--set %s: %w", path, err)
-		}
-		if slices.Contains(keyNames[settings](), path) {
-			flag := spec.Node{Value: spec.Object([]spec.Member{{Key: path, Node: spec.Node{Value: value}}}), Origin: record.Origin{File: "--set"}}
-			if err := flag.Decode(&settings{}); err != nil {
-				return root, err
-			}
 		}
 	}
 	return root, nil
+}
+
+// BlameOverrides moves each fault in a value that --set gave from the suite's file to the flag.
+func BlameOverrides(err error, overrides []string) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, inner := range joined.Unwrap() {
+			BlameOverrides(inner, overrides)
+		}
+		return
+	}
+	fault, placed := errors.AsType[*spec.Error](err)
+	if !placed || filepath.Base(fault.File) != FileName {
+		return
+	}
+	for _, assignment := range overrides {
+		path, text, _ := strings.Cut(assignment, "=")
+		pointer := "/" + strings.ReplaceAll(path, ".", "/")
+		if gave(FlagValue(text), pointer, fault.Pointer) || gave(FlagValue(text), "/target"+pointer, fault.Pointer) {
+			*fault = spec.Error{File: "--set " + path, Message: fault.Message}
+		}
+	}
+}
+
+// gave reports whether a value that was merged in at one pointer holds what is at another.
+func gave(value record.Value, at, wanted string) bool {
+	rest, within := strings.CutPrefix(wanted+"/", at+"/")
+	key, _, _ := strings.Cut(rest, "/")
+	return within && (rest == "" || !value.IsObject() || (spec.Node{Value: value}).Get(key).Present())
 }
 
 func chooseVariant(variants spec.Node, name string) (spec.Node, error) {

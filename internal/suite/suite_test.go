@@ -79,11 +79,12 @@ variants:
 	for want, o := range map[string]Options{
 		`there is no variant "wram": did you mean "warm"?`:          {Variant: "wram"},
 		`--set samplse: unknown key "samplse": did you mean "sampl`: {Overrides: []string{"samplse=2"}},
-		`--set: samples needs a whole number`:                       {Overrides: []string{"samples=many"}},
-		`expected key=value`:                                        {Overrides: []string{"samples"}},
-		`"5" is not a position in a list of 1 item`:                 {Overrides: []string{"checks.5.near=1"}},
+		`--set samples: samples needs a whole number`:               {Overrides: []string{"samples=many"}},
+		`expected key=value`:                        {Overrides: []string{"samples"}},
+		`"5" is not a position in a list of 1 item`: {Overrides: []string{"checks.5.near=1"}},
 	} {
-		if _, err := Load(".", o); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Load(".", o)
+		if BlameOverrides(err, o.Overrides); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
