@@ -15,7 +15,7 @@ import (
 func init() {
 	register(Kind{
 		Name:     "claims",
-		Summary:  "A judge traces each claim that has no figure to a quotation, which code confirms is in the evidence.",
+		Summary:  "A judge traces each claim that is more than a figure to a quotation, which code confirms is in the evidence.",
 		Example:  "claims",
 		Shapes:   []any{claimsOptions{}},
 		GradedBy: ByJudge,
@@ -100,10 +100,8 @@ func (c *claimsCheck) examine(ctx context.Context, s *Subject, d draft.Draft) re
 	if len(grounds) == 0 {
 		return undecided("%s", cmp.Or(append(unread, "the evidence is empty")...))
 	}
-	in := &claimInquiry{
-		claimsCheck: c, subject: s, scope: scopeOf(c.citing, s, d.Document), library: draft.NewLibrary(grounds, d.Gaps),
-		claims: d.Claims(), names: names,
-	}
+	in := &claimInquiry{claimsCheck: c, subject: s, scope: scopeOf(c.citing, s, d.Document), library: draft.NewLibrary(grounds, d.Gaps), names: names}
+	in.claims = d.Claims(c.citing.trace(s, d.Document).Footings(), in.scope.citations)
 	in.traces = make([]ClaimTrace, len(in.claims))
 	var all, outdated []int
 	for i := range in.claims {
@@ -138,7 +136,7 @@ type claimInquiry struct {
 	scope   claimScope
 	library *draft.Library
 	names   []string
-	claims  []draft.Sentence
+	claims  []draft.Claim
 	traces  []ClaimTrace
 	verdict record.Verdict
 }
@@ -148,7 +146,7 @@ func (in *claimInquiry) trace(ctx context.Context, which []int, onlyCurrent bool
 	open, shown := map[*role][]int{}, map[*role][][]judge.Text{}
 	nearest := map[int][]draft.Excerpt{}
 	for _, i := range which {
-		claim, doc := &in.claims[i], in.scope.draft
+		claim, doc := &in.claims[i].Sentence, in.scope.draft
 		in.traces[i] = ClaimTrace{Finding: doc.Finding(claim.Span(doc), ""), By: "judge"}
 		library := in.library.Only(in.scope.admits(claim, onlyCurrent))
 		if same, found := library.Verbatim(claim); found {
@@ -157,7 +155,7 @@ func (in *claimInquiry) trace(ctx context.Context, which []int, onlyCurrent bool
 			continue
 		}
 		var texts []judge.Text
-		nearest[i] = library.Search(claim, in.passages)
+		nearest[i] = library.Search(&in.claims[i], in.passages)
 		for _, excerpt := range nearest[i] {
 			texts = append(texts, judge.Text{Name: "evidence", Body: excerpt.Text})
 		}
@@ -173,7 +171,7 @@ func (in *claimInquiry) trace(ctx context.Context, which []int, onlyCurrent bool
 	for _, asked := range []*role{in.tracing, in.sorting} {
 		for n, said := range asked.askEach(ctx, in.subject, &in.verdict, shown[asked]) {
 			i := open[asked][n]
-			if err := in.traces[i].settle(said, &in.claims[i], nearest[i], in.names); err != nil {
+			if err := in.traces[i].settle(said, &in.claims[i].Sentence, nearest[i], in.names); err != nil {
 				in.traces[i].Status, in.traces[i].Message = claimUnmeasured, err.Error()
 			}
 		}
@@ -183,9 +181,9 @@ func (in *claimInquiry) trace(ctx context.Context, which []int, onlyCurrent bool
 func (in *claimInquiry) unsupported(i int) string {
 	trace := &in.traces[i]
 	fault := "no evidence supports " + draft.Quoted(trace.Text)
-	if len(in.scope.cited(&in.claims[i])) > 0 {
+	if len(in.scope.cited(&in.claims[i].Sentence)) > 0 {
 		fault = "the evidence that it cites does not support " + draft.Quoted(trace.Text)
-		if same, found := in.library.Verbatim(&in.claims[i]); found {
+		if same, found := in.library.Verbatim(&in.claims[i].Sentence); found {
 			return fault + "; it is in " + in.names[same.Source]
 		}
 	}

@@ -106,12 +106,17 @@ func coverageVerdict(d draft.Draft, found *draft.Coverage, limit float64) record
 	}
 	empty := slices.Concat(found.EmptySections, found.EmptyTables)
 	verdict := faultless(empty, tally.Questions-tally.Unknown)
+	for _, answer := range found.Answers {
+		if answer.Doubtful() {
+			verdict.Seen++ // it counts against the limit, so the limit may still hold
+		}
+	}
 	verdict.Total, verdict.Findings = tally.Questions, slices.Concat(empty, d.Unanswered(found))
 	switch status, summary := tally.Within(limit); {
 	case tally.Unseen > 0:
 		verdict.Status, verdict.Reason = record.Unmeasured, record.Count(tally.Unseen, "part")+" of the document could not be read"
 	case len(empty) > 0:
-	case tally.Unknown > 0 && status != record.Fail:
+	case status == record.Unmeasured && tally.Unknown > 0, status == record.Pass && verdict.Seen < verdict.Total:
 		verdict.Status, verdict.Reason = status, draft.Quoted(first.Ask)+" could not be measured: "+first.Note
 	case tally.Questions == 0:
 		verdict.Status, verdict.Reason = status, summary

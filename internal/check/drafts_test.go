@@ -113,14 +113,14 @@ func TestCoverage(t *testing.T) {
   {title: 1. Need, questions: [Why is it needed?, How many customers are affected?]},
   {title: Costs and funding, questions: [{ask: Who pays?, mentions: [fund]}, {ask: What land is bought?, when: input.land}]},
   {title: Annex, optional: true, questions: [What else?]}]}`
-	const need, costs = "# Need\nThe cable has corroded badly. It serves 900 customers.\n", "# 2 Funding\nThe load allowance funds the work.\n"
+	const need, costs = "# Need\nA new cable is needed, as the old one leaks. It serves 900 customers.\n", "# 2 Funding\nThe load allowance funds the work.\n"
 	for _, c := range [][3]string{
 		{need + costs, `{"land": false}`, "pass: 0 of 3"},
 		{need + costs, `{"land": true}`, "fail: 1 of 4"},
 		{need + costs, `{}`, "unmeasured: when"},
-		{"**Need**\n\nThe cable has corroded badly. It serves 900 customers.\n\n**Costs and funding**\n\nThe load allowance funds the work.", `{"land": false}`, "pass"},
-		{"# Need\nThe cable has corroded badly. It serves many customers.\n" + costs, `{"land": false}`, "fail: 1 of 3"},
-		{"# Need\nThe cable has corroded badly. It serves [GAP: count of 2026] customers.\n" + costs, `{"land": false}`, "fail: 1 of 3"},
+		{"**Need**\n\nA new cable is needed, as the old one leaks. It serves 900 customers.\n\n**Costs and funding**\n\nThe load allowance funds the work.", `{"land": false}`, "pass"},
+		{"# Need\nA new cable is needed, as the old one leaks. It serves many customers.\n" + costs, `{"land": false}`, "fail: 1 of 3"},
+		{"# Need\nA new cable is needed, as the old one leaks. It serves [GAP: count of 2026] customers.\n" + costs, `{"land": false}`, "fail: 1 of 3"},
 		{need, `{"land": false}`, `fail: "Costs and funding" is missing`},
 		{need + "# Funding\nTo be completed at a later stage.", `{"land": false}`, "fail: no real content"},
 		{need + "# Funding\n[GAP: no decision on funds yet]", `{"land": false}`, "fail: no real content"},
@@ -134,6 +134,29 @@ func TestCoverage(t *testing.T) {
 	}
 	answering(need).gives(t, "coverage", "unmeasured: no template")
 	answering(need+"# Costs\n").gives(t, "coverage", "fail: no real content")
+}
+
+func TestWordsNeverCreditAnOffTopicSentence(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Why is the work needed?", "The staff picnic went well.", "unmeasured: words cannot tell"},
+		{"Why is the work needed?", "The canteen shut because of a flood.", "unmeasured"},
+		{"Why is the work needed?", "The work is needed to stop leaks.", "pass"},
+		{"When will the work be complete?", "The company was founded in 1968.", "unmeasured"},
+		{"When will the work be complete?", "Completion is due in May 2029.", "pass"},
+		{"When will the work be complete?", "The work will be complete soon.", "fail"},
+		{"How many customers are affected?", "The picnic fed 40 staff.", "unmeasured"},
+		{"Which flood defences protect the site?", "The site has a busy canteen.", "unmeasured"},
+		{"Which flood defences protect the site?", "Flood defences protect the site.", "unmeasured"},
+		{"Which flood defences protect the site?", "A wall protects the site.", "pass"},
+	} {
+		drafted := answering("# Part\n" + c[1])
+		drafted.sections = "template: {sections: [{title: Part, questions: ['" + c[0] + "']}]}"
+		drafted.gives(t, "coverage", c[2])
+	}
+	// A limit that holds whichever way the doubt goes is met.
+	drafted := answering("# Part\nThe staff picnic went well. It serves 900 customers.")
+	drafted.sections = "template: {sections: [{title: Part, questions: ['Why is it needed?', 'How many customers are there?']}]}"
+	drafted.outcomesOn(t, [2]string{"coverage: {max_unanswered: 50%}", "pass: 1 more could not"}, [2]string{"coverage: {max_unanswered: 30%}", "unmeasured"})
 }
 
 func TestHandoff(t *testing.T) {

@@ -112,7 +112,8 @@ func inputOf(subject *Subject) *document.Document {
 	if text == "" {
 		return nil
 	}
-	return document.FromText(text)
+	input, _ := Memo(subject, "input", func() (*document.Document, error) { return document.FromText(text), nil })
+	return input
 }
 
 // decodeTracing reads a check's options, which may also be left out or written as true.

@@ -3,11 +3,9 @@ package draft
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"holdfast/internal/document"
 	"holdfast/internal/figure"
-	"holdfast/internal/record"
 )
 
 // part is what a draft holds for one section of its template.
@@ -45,29 +43,23 @@ func (p *part) examine(examiner Examiner) (open []Open) {
 		case !p.filled:
 			answer.Outcome = Unanswered
 		case q.hasRule() || len(p.section.Questions) == 0:
-			answer.decide("rule", p.meetsRule(q))
+			if answer.By, answer.Outcome = "rule", Unanswered; p.meetsRule(q) {
+				answer.Outcome = Answered
+			}
 		case examiner.Judge != nil:
 			answer.By, open = "judge", append(open, Open{answer, p.text()})
 		default:
-			sentence := p.answerByWords(q, i)
-			if answer.decide("words", sentence != nil); sentence != nil {
-				answer.Note = record.Clip(sentence.Text, 2*quotedLength)
-			}
+			answer.By = byWords
+			answer.Outcome, answer.Note = p.answerByWords(q, i)
 		}
 	}
 	return open
 }
 
-func (a *Answer) decide(by string, answered bool) {
-	if a.By, a.Outcome = by, Unanswered; answered {
-		a.Outcome = Answered
-	}
-}
-
 func (p *part) conclude(c *Coverage) {
 	p.markGaps()
 	for i := range p.answers {
-		if p.questions[i].Optional && p.answers[i].Outcome == Unanswered {
+		if p.questions[i].Optional && (p.answers[i].Outcome == Unanswered || p.answers[i].Doubtful()) {
 			p.answers[i].Outcome = SetAside
 		}
 	}
@@ -127,54 +119,6 @@ func (p *part) has(s *Sentence, need string) bool {
 	return slices.ContainsFunc(figure.Scan(s.Text), func(q figure.Quantity) bool { return (q.Kind >= figure.Year) == (need == needsDate) })
 }
 
-var (
-	asksAmount  = lazyRegexp(`(?i)\bhow (?:much|many|long)\b|^what (?:will|does|would) .* cost\b|\btotal cost\b|^quantify\b`)
-	asksTime    = lazyRegexp(`(?i)^(?:by )?when\b|\b(?:what|which) (?:date|year)\b`)
-	asksReason  = lazyRegexp(`(?i)^(?:explain )?why\b`)
-	givesReason = lazyRegexp(`(?i)\b(?:because|since|so that|so|due to|owing to|as a result|therefore|in order to|reason)\b`)
-)
-
-// answerByWords finds a sentence that shares the question's own words, or that is the kind of answer asked for. The
-// first question is what the heading stands for, so any sentence that no other question takes answers it too.
-func (p *part) answerByWords(q *Question, index int) *Sentence {
-	about := func(topic keySet, s *Sentence) bool { return slices.ContainsFunc(s.keys, topic.has) }
-	onTopic := func(s *Sentence) bool { return about(p.topics[index], s) }
-	spare := func(s *Sentence) bool {
-		return !slices.ContainsFunc(p.topics, func(topic keySet) bool { return about(topic, s) })
-	}
-	switch {
-	case asksTime().MatchString(q.Ask):
-		return p.first(func(s *Sentence) bool { return p.has(s, needsDate) || onTopic(s) && p.has(s, needsFigure) })
-	case asksAmount().MatchString(q.Ask):
-		return p.first(func(s *Sentence) bool { return (onTopic(s) || spare(s)) && p.has(s, needsFigure) })
-	}
-	wantsReason := asksReason().MatchString(q.Ask)
-	return p.first(func(s *Sentence) bool {
-		return onTopic(s) || index == 0 && spare(s) || wantsReason && givesReason().MatchString(s.Text)
-	})
-}
-
-// askingWords belong to the asking, and not to what is asked about.
-var askingWords = sync.OnceValue(func() keySet {
-	return setOf(keysOf("please briefly section much many main key project proposal paper document applicable relevant"))
-})
-
-func topicsOf(questions []Question) []keySet {
-	topics, uses := make([]keySet, len(questions)), map[key]int{}
-	for i, q := range questions {
-		topics[i] = setOf(slices.DeleteFunc(keysOf(asksForContent().ReplaceAllString(q.Ask, "")), askingWords().has))
-		for _, k := range topics[i] {
-			uses[k]++
-		}
-	}
-	for i, topic := range topics {
-		if own := slices.DeleteFunc(slices.Clone(topic), func(k key) bool { return uses[k] > 1 }); len(own) > 0 {
-			topics[i] = own
-		}
-	}
-	return topics
-}
-
 // markGaps gives each gap to the question that it shares most words with, or else to one that has no answer.
 func (p *part) markGaps() {
 	answers, marked := p.answers, false
@@ -183,7 +127,7 @@ func (p *part) markGaps() {
 		for i, answer := range answers {
 			score := 3 * gap.about.shared(p.topics[i])
 			switch {
-			case answer.Outcome == Unanswered:
+			case answer.Outcome == Unanswered, answer.Doubtful():
 				score += 2
 			case answer.Outcome == Answered && !marked:
 				score++

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"holdfast/internal/document"
@@ -23,15 +24,33 @@ func (s *Sentence) Recalls() bool { return recollection().MatchString(s.Text) }
 // leastCellClaim is how many words make a cell a statement, and not a label.
 const leastCellClaim = 5
 
-// Claims lists the writer's own statements that have no figure. Questions, lead-ins and signposts claim nothing.
-func (d Draft) Claims() []Sentence {
-	return slices.DeleteFunc(slices.Clone(d.own()), func(s Sentence) bool {
-		block := &d.Blocks[s.block]
-		isLabel := len(s.keys) < 2 || (block.Table != nil || block.Kind == document.Field) && document.CountWords(s.Text) < leastCellClaim ||
-			block.Kind == document.Paragraph && len(s.keys) <= leastContent && !strings.ContainsAny(s.Text, ".!。") && len(d.Blocks) > 1
-		return isLabel || block.Kind == document.Code || strings.HasSuffix(s.Text, "?") || strings.HasSuffix(s.Text, ":") ||
-			signpost().MatchString(s.Text) || len(figure.Scan(s.Text)) > 0
-	})
+// Claim is a sentence that needs support, with any figures in it.
+type Claim struct {
+	Sentence
+	Figures []figure.Footing
+}
+
+// Claims lists the writer's own statements, given the draft's figures and citations in order. Questions, lead-ins and
+// signposts claim nothing, and nor does a sentence that only states figures.
+func (d Draft) Claims(figures []figure.Footing, citations []figure.Citation) (claims []Claim) {
+	from := func(offset int) int {
+		return sort.Search(len(figures), func(i int) bool { return figures[i].Start >= offset })
+	}
+	for _, s := range d.own() {
+		span := s.Span(d.Document)
+		claim := Claim{s, figures[from(span.Start):from(span.End)]}
+		if d.asserts(&s) && (len(claim.Figures) == 0 || !d.onlyStatesFigures(&claim, citations)) {
+			claims = append(claims, claim)
+		}
+	}
+	return claims
+}
+
+func (d Draft) asserts(s *Sentence) bool {
+	block := &d.Blocks[s.block]
+	isLabel := len(s.keys) < 2 || (block.Table != nil || block.Kind == document.Field) && document.CountWords(s.Text) < leastCellClaim ||
+		block.Kind == document.Paragraph && len(s.keys) <= leastContent && !strings.ContainsAny(s.Text, ".!。") && len(d.Blocks) > 1
+	return !isLabel && block.Kind != document.Code && !strings.HasSuffix(s.Text, "?") && !strings.HasSuffix(s.Text, ":") && !signpost().MatchString(s.Text)
 }
 
 // Excerpt is a part of one source.
@@ -46,6 +65,7 @@ type Library struct {
 	sources   []*document.Document
 	indexes   []*index
 	sentences int
+	gaps      *document.Gaps
 }
 
 // index says where each word of one source is.
@@ -57,7 +77,7 @@ type index struct {
 
 // NewLibrary indexes sources, each only once for as long as it is kept.
 func NewLibrary(sources []*document.Document, gaps *document.Gaps) *Library {
-	l := &Library{sources: sources}
+	l := &Library{sources: sources, gaps: gaps}
 	for _, source := range sources {
 		built := document.Derived(source, fmt.Sprintf("index %p", gaps), func() *index {
 			x := &index{sentencesOf(source, gaps), map[key][]int32{}, map[uint64][]int32{}}
@@ -84,7 +104,7 @@ func (s *Sentence) wordingHash() uint64 {
 
 // Only is the library without the text of the sources that are not kept. The others keep their numbers.
 func (l *Library) Only(keep func(*document.Document) bool) *Library {
-	only := &Library{sources: l.sources, indexes: slices.Clone(l.indexes), sentences: l.sentences}
+	only := &Library{sources: l.sources, indexes: slices.Clone(l.indexes), sentences: l.sentences, gaps: l.gaps}
 	for i, source := range l.sources {
 		if !keep(source) {
 			only.indexes[i] = &index{}
@@ -110,6 +130,10 @@ func (l *Library) place(source int, s *Sentence) string {
 	return l.sources[source].Place(s.passage.Start)
 }
 
+func (l *Library) excerpt(source int, s *Sentence) Excerpt {
+	return Excerpt{source, surroundings(l.sources[source], s), l.place(source, s)}
+}
+
 type hit struct {
 	source int
 	at     int32
@@ -119,7 +143,8 @@ type hit struct {
 const commonWord = 2000
 
 // Search returns up to limit excerpts, the nearest to the claim first: the rarer a shared word, the more it counts.
-func (l *Library) Search(claim *Sentence, limit int) []Excerpt {
+// Those that its figures rest on follow.
+func (l *Library) Search(claim *Claim, limit int) []Excerpt {
 	uses := map[key]int{}
 	for _, k := range setOf(claim.keys) {
 		for _, x := range l.indexes {
@@ -142,14 +167,18 @@ func (l *Library) Search(claim *Sentence, limit int) []Excerpt {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), a.source-b.source, int(a.at-b.at))
 	})
 	var excerpts []Excerpt
-	for _, found := range ranked {
-		s := &l.indexes[found.source].sentences[found.at]
-		excerpt := Excerpt{found.source, surroundings(l.sources[found.source], s), l.place(found.source, s)}
+	add := func(excerpt Excerpt) {
 		if !slices.ContainsFunc(excerpts, func(other Excerpt) bool { return other.Text == excerpt.Text }) {
-			if excerpts = append(excerpts, excerpt); len(excerpts) == limit {
-				break
-			}
+			excerpts = append(excerpts, excerpt)
 		}
+	}
+	for _, found := range ranked {
+		if add(l.excerpt(found.source, &l.indexes[found.source].sentences[found.at])); len(excerpts) == limit {
+			break
+		}
+	}
+	for _, excerpt := range l.figureExcerpts(claim) {
+		add(excerpt)
 	}
 	return excerpts
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/document"
+	"holdfast/internal/figure"
 	"holdfast/internal/record"
 )
 
@@ -124,8 +125,8 @@ func FuzzDraft(f *testing.F) {
 		if source.Measure(nil).Words > 0 {
 			d.Altered(source)
 		}
-		library := NewLibrary(sources, nil)
-		for _, claim := range d.Claims() {
+		library, evidence := NewLibrary(sources, nil), figure.NewEvidence([]figure.Source{{ID: "source", Document: source}})
+		for _, claim := range d.Claims(evidence.Trace(d.Document, nil, figure.Rules{}).Footings(), nil) {
 			library.Search(&claim, 2)
 		}
 	})

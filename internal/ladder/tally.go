@@ -27,6 +27,9 @@ func (t Tally) Within(limit float64) (record.Status, string) {
 	const rounding = 1e-9
 	allowed := int(limit*float64(t.Questions) + rounding)
 	summary := fmt.Sprintf("%d of %s, and the limit is %d", t.Unanswered, record.Count(t.Questions, "question"), allowed)
+	if t.Unknown > 0 {
+		summary += fmt.Sprintf("; %d more could not be measured", t.Unknown)
+	}
 	switch {
 	case t.NoTemplate:
 		return record.Unmeasured, noTemplate
@@ -35,7 +38,7 @@ func (t Tally) Within(limit float64) (record.Status, string) {
 	case t.Unanswered > allowed:
 		return record.Fail, summary
 	case t.Unanswered+t.Unknown > allowed:
-		return record.Unmeasured, fmt.Sprintf("%s; %d more could not be measured", summary, t.Unknown)
+		return record.Unmeasured, summary
 	}
 	return record.Pass, summary
 }
