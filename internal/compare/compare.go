@@ -18,8 +18,9 @@ type Side struct {
 	Runs    []string `json:"runs"`
 	Samples int      `json:"samples"` // that every shared case has; set by Compare
 
-	Frame   *metric.Frame `json:"-"`
-	Version Version       `json:"-"`
+	Frame *metric.Frame `json:"-"`
+	Run   *record.Run   `json:"-"` // the newest
+	Given GivenChanges  `json:"-"` // set on B
 }
 
 // Result is everything that a comparison found.

@@ -77,10 +77,9 @@ type Metric struct {
 
 	tails    *stats.Tails // nil when there is nothing to test
 	extremes [2]stats.Tails
-	strata   []stats.Stratum // for projections; a stand-in for a whole-set metric
+	outlook  outlook // for a whole-set metric, that of its check's pass rate
 	varies   bool
 	noise    float64 // the difference's standard deviation if nothing changed
-	leastP   float64 // the smallest one-sided p that this many samples allow
 }
 
 func (m *Metric) setValues(a, b float64) {
@@ -138,7 +137,7 @@ func (m *Metric) decide(rule Rule, penalty float64) {
 	}
 	p := rule.p(*m.tails)
 	m.P, m.Adjusted = &p, new(min(1, p*penalty))
-	m.Reachable = stats.AtMost(rule.p(stats.Tails{Lower: m.leastP, Upper: m.leastP}), rule.level())
+	m.Reachable = stats.AtMost(rule.p(m.outlook.least), rule.level())
 	if !m.Reachable {
 		m.SamplesToReach = SamplesToReach(m.Cases, rule)
 	}
@@ -153,9 +152,9 @@ func (m *Metric) decide(rule Rule, penalty float64) {
 		m.Verdict = Unmeasured
 	}
 	if m.Verdict == WithinNoise && m.Direction != Flat {
-		m.Strong = m.LessSeen == nil && m.BeatsSpread != nil && *m.BeatsSpread && (!m.Reachable || m.asFarAsItCanGo(rule))
+		m.Strong = m.LessSeen == nil && m.BeatsSpread != nil && *m.BeatsSpread && (!m.Reachable || !stats.AtMost(rule.p(m.outlook.leastOfVarying), stats.Alpha))
 		rule.Level *= penalty // a metric worth settling is made the primary one
-		m.SamplesNeeded = samplesNeeded(m.strata, rule)
+		m.SamplesNeeded = m.outlook.samplesNeeded(rule)
 	}
 }
 
@@ -165,12 +164,6 @@ func (m *Metric) WorseP() float64 {
 		return m.tails.Upper
 	}
 	return m.tails.Lower
-}
-
-// asFarAsItCanGo reports whether the cases that vary are too few for any result to be significant.
-func (m *Metric) asFarAsItCanGo(rule Rule) bool {
-	least := math.Exp(-stats.LogArrangements(stats.Varying(m.strata)))
-	return !stats.AtMost(rule.p(stats.Tails{Lower: least, Upper: least}), stats.Alpha)
 }
 
 // setInterval takes its width from the test's own distribution, and leaves out zero exactly when the test does.

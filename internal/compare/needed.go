@@ -13,28 +13,43 @@ const (
 	wantedPower       = 0.8
 )
 
+// outlook is what a metric's values say of the results that these samples, or more, could give.
+type outlook struct {
+	least, leastOfVarying stats.Tails // the smallest p that all the cases allow, and those whose samples are not all alike
+
+	moving, have                int     // the cases that vary, and the fewest samples that any has on a side
+	difference, within, between float64 // summed over those cases
+}
+
+func outlookOf(strata, varying []stats.Stratum) outlook {
+	least := func(strata []stats.Stratum) stats.Tails {
+		p := math.Exp(-stats.LogArrangements(strata))
+		return stats.Tails{Lower: p, Upper: p}
+	}
+	o := outlook{least: least(strata), leastOfVarying: least(varying), moving: len(varying), have: math.MaxInt}
+	for _, stratum := range varying {
+		own := stratum.Difference()
+		o.difference, o.between = o.difference+own, o.between+own*own/4
+		o.within += (plugInVariance(stratum.A) + plugInVariance(stratum.B)) / 2
+		o.have = min(o.have, len(stratum.A), len(stratum.B))
+	}
+	return o
+}
+
 // samplesNeeded projects how many samples of each case, on each side, would settle a direction four times in five if
 // every case kept the rates seen so far. It is nil when that is over mostSamplesNeeded.
-func samplesNeeded(strata []stats.Stratum, rule Rule) *int {
-	var difference, within, between float64
-	moving, have := 0, math.MaxInt
-	for _, stratum := range stats.Varying(strata) {
-		own := stratum.Difference()
-		difference, between = difference+own, between+own*own/4
-		within += (plugInVariance(stratum.A) + plugInVariance(stratum.B)) / 2
-		moving, have = moving+1, min(have, len(stratum.A), len(stratum.B))
-	}
-	if moving == 0 || have >= mostSamplesNeeded {
+func (o outlook) samplesNeeded(rule Rule) *int {
+	if o.moving == 0 || o.have >= mostSamplesNeeded {
 		return nil
 	}
 	tail := rule.tail()
 	settles := func(samples int) bool {
 		n := float64(samples)
-		ifUnchanged, ifReal := math.Sqrt((within+between)*4/(2*n-1)), math.Sqrt(within*2/n)
-		return reaches(moving, samples, tail) &&
-			math.Abs(difference) >= stats.NormalQuantile(1-tail)*ifUnchanged+stats.NormalQuantile(wantedPower)*ifReal
+		ifUnchanged, ifReal := math.Sqrt((o.within+o.between)*4/(2*n-1)), math.Sqrt(o.within*2/n)
+		return reaches(o.moving, samples, tail) &&
+			math.Abs(o.difference) >= stats.NormalQuantile(1-tail)*ifUnchanged+stats.NormalQuantile(wantedPower)*ifReal
 	}
-	needed := have + 1 + sort.Search(mostSamplesNeeded-have, func(more int) bool { return settles(have + 1 + more) })
+	needed := o.have + 1 + sort.Search(mostSamplesNeeded-o.have, func(more int) bool { return settles(o.have + 1 + more) })
 	if needed > mostSamplesNeeded {
 		return nil
 	}

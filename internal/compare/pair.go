@@ -17,15 +17,18 @@ type Pair struct {
 	A, B         *metric.Frame
 	OnlyA, OnlyB []string
 
-	effort  float64 // the share of the usual work that a test of whole-set metrics may take
-	series  []*series
-	named   map[string]*series
+	effort  float64  // the share of the usual work that a test of whole-set metrics may take
+	names   []string // of the metrics that samples have their own values of
+	sources map[string][2]func() *metric.Column
 	pools   map[string]*pooled
 	tallies [2][]metric.CheckTally
 }
 
 // NewPair lines up two frames, in B's order.
 func NewPair(a, b *metric.Frame) *Pair {
+	if slices.EqualFunc(a.Cases, b.Cases, func(x, y *record.Case) bool { return x.ID == y.ID }) {
+		return &Pair{A: &metric.Frame{Cases: b.Cases, Samples: a.Samples, Pools: b.Pools}, B: b, effort: 1}
+	}
 	pair := emptyPair(b)
 	inA := make(map[string]int, len(a.Cases))
 	for i, c := range a.Cases {
@@ -63,10 +66,7 @@ func (p *Pair) Where(keep func(*record.Case) bool) *Pair {
 
 // Names lists the metrics that can be tested.
 func (p *Pair) Names() []string {
-	var names []string
-	for _, s := range p.allSeries() {
-		names = append(names, s.Name)
-	}
+	names := slices.Clone(p.seriesNames())
 	for _, check := range p.checks()[1] {
 		if pool := p.pool(check.Name); pool != nil {
 			names = append(names, slices.DeleteFunc(pool.names(), func(name string) bool { return slices.Contains(names, name) })...)
@@ -79,7 +79,7 @@ func (p *Pair) Names() []string {
 func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
 	name = metric.Canonical(name)
 	own, pool := p.seriesNamed(name), p.poolWith(name)
-	rule.Better = cmp.Or(rule.Better, p.better(name))
+	rule.Better = cmp.Or(rule.Better, own.better(name))
 	var m *Metric
 	switch {
 	case own != nil && (pool == nil || pool.agreesWith(own)):
@@ -94,35 +94,39 @@ func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
 	return m, nil
 }
 
-func (p *Pair) better(name string) metric.Direction {
-	if s := p.seriesNamed(name); s != nil && s.Better != "" {
-		return s.Better
-	}
-	return metric.Better(name)
-}
-
+// seriesNamed is nil for a metric that samples have no values of.
 func (p *Pair) seriesNamed(name string) *series {
-	p.allSeries()
-	return p.named[name]
-}
-
-func (p *Pair) allSeries() []*series {
-	if p.series != nil {
-		return p.series
+	p.seriesNames()
+	sources, known := p.sources[name]
+	if !known {
+		return nil
 	}
-	p.named = map[string]*series{}
-	repeats := [2]int{p.A.Repeats(), p.B.Repeats()}
-	for side, frame := range []*metric.Frame{p.A, p.B} {
-		for _, column := range frame.Columns() {
-			s := p.named[column.Name]
-			if s == nil {
-				s = &series{Column: column, sides: [2]*metric.Column{{}, {}}, repeats: repeats}
-				p.named[column.Name], p.series = s, append(p.series, s)
-			}
-			s.sides[side] = column
+	s := &series{sides: [2]*metric.Column{{}, {}}, repeats: [2]int{p.A.Repeats(), p.B.Repeats()}, cases: len(p.B.Cases)}
+	for side, column := range sources {
+		if column != nil {
+			s.sides[side] = column()
+			s.Column = cmp.Or(s.Column, s.sides[side])
 		}
 	}
-	return p.series
+	return s
+}
+
+func (p *Pair) seriesNames() []string {
+	if p.names != nil {
+		return p.names
+	}
+	p.sources = map[string][2]func() *metric.Column{}
+	for side, frame := range []*metric.Frame{p.A, p.B} {
+		for _, source := range frame.Sources() {
+			sides, known := p.sources[source.Name]
+			if !known {
+				p.names = append(p.names, source.Name)
+			}
+			sides[side] = source.Column
+			p.sources[source.Name] = sides
+		}
+	}
+	return p.names
 }
 
 func (p *Pair) checks() [2][]metric.CheckTally {

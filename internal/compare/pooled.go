@@ -172,8 +172,8 @@ func (w *pooled) measure(fullName string) *Metric {
 	if m.extremes[0].Lower > m.extremes[1].Lower {
 		m.extremes[0], m.extremes[1] = m.extremes[1], m.extremes[0]
 	}
-	m.strata, _ = w.standIn.credited()
-	m.leastP = math.Exp(-stats.LogArrangements(m.strata))
+	standIn, _ := w.standIn.credited()
+	m.outlook = outlookOf(standIn, stats.Varying(standIn))
 	m.TotalsA, m.TotalsB = w.totals(0, name), w.totals(1, name)
 	if standardError, known := w.errors[name]; known {
 		half := stats.TCritical(float64(len(w.cases)-1)) * standardError

@@ -37,10 +37,11 @@ func (p *Pair) lessSeen(m *Metric, rule Rule) *Seen {
 
 // LessSeenWarnings has a line for each count that fell along with the share of items seen. It tests nothing.
 func (p *Pair) LessSeenWarnings() (warnings []string) {
-	for _, s := range p.allSeries() {
+	for _, name := range p.seriesNames() {
+		s := p.seriesNamed(name)
 		m := &Metric{Check: s.Check}
 		m.setValues(s.values())
-		if seen := p.lessSeen(m, Rule{Better: p.better(s.Name)}); seen != nil {
+		if seen := p.lessSeen(m, Rule{Better: s.better(name)}); seen != nil {
 			warnings = append(warnings, seen.warning(s.Name))
 		}
 	}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"math"
-	"slices"
 
 	"holdfast/internal/metric"
 	"holdfast/internal/stats"
@@ -13,22 +12,30 @@ type series struct {
 	*metric.Column // what kind of metric it is
 	sides          [2]*metric.Column
 	repeats        [2]int
-
-	places []int              // the cases that it applies to on both sides
-	cells  [][2][]metric.Cell // for each of those
+	cases          int // in the pair
 }
 
-func (s *series) align() {
-	if s.places != nil {
-		return
+// better goes by the metric's name, unless there is a series that knows its direction.
+func (s *series) better(name string) metric.Direction {
+	if s != nil && s.Better != "" {
+		return s.Better
 	}
-	inA := slices.Collect(s.sides[0].ByCase())
+	return metric.Better(name)
+}
+
+// shared yields both sides' cells of each case that the metric applies to on both.
+func (s *series) shared(yield func([2][]metric.Cell) bool) {
+	rest := s.sides[0].Cells
 	for b := range s.sides[1].ByCase() {
-		for len(inA) > 0 && inA[0][0].Case < b[0].Case {
-			inA = inA[1:]
+		for len(rest) > 0 && rest[0].Case < b[0].Case {
+			rest = rest[1:]
 		}
-		if len(inA) > 0 && inA[0][0].Case == b[0].Case {
-			s.places, s.cells = append(s.places, int(b[0].Case)), append(s.cells, [2][]metric.Cell{inA[0], b})
+		size := 0
+		for size < len(rest) && rest[size].Case == b[0].Case {
+			size++
+		}
+		if size > 0 && !yield([2][]metric.Cell{rest[:size], b}) {
+			return
 		}
 	}
 }
@@ -36,10 +43,9 @@ func (s *series) align() {
 // strata lists each case's values, with fill in place of each side's unmeasured ones. A fill of NaN leaves them out,
 // and with them any case that has no value left on one side.
 func (s *series) strata(fill [2]float64) (strata []stats.Stratum, places []int) {
-	s.align()
 	room := make([]float64, 0, len(s.sides[0].Cells)+len(s.sides[1].Cells))
-	strata, places = make([]stats.Stratum, 0, len(s.places)), make([]int, 0, len(s.places))
-	for i, cells := range s.cells {
+	strata, places = make([]stats.Stratum, 0, s.cases), make([]int, 0, s.cases)
+	for cells := range s.shared {
 		var values [2][]float64
 		for side := range cells {
 			start := len(room)
@@ -53,7 +59,7 @@ func (s *series) strata(fill [2]float64) (strata []stats.Stratum, places []int) 
 			values[side] = room[start:len(room):len(room)]
 		}
 		if len(values[0]) > 0 && len(values[1]) > 0 {
-			strata, places = append(strata, stats.Stratum{A: values[0], B: values[1]}), append(places, s.places[i])
+			strata, places = append(strata, stats.Stratum{A: values[0], B: values[1]}), append(places, int(cells[0][0].Case))
 		}
 	}
 	return strata, places
@@ -91,7 +97,7 @@ func (s *series) valuesOf(strata []stats.Stratum) (a, b float64) {
 func (s *series) measure() *Metric {
 	strata, _ := s.credited()
 	blind := [2]int{s.sides[0].Unmeasured(), s.sides[1].Unmeasured()}
-	m := &Metric{Name: s.Name, Check: s.Check, Share: s.Share, Cases: len(strata), Unmeasured: blind[0] + blind[1], strata: strata}
+	m := &Metric{Name: s.Name, Check: s.Check, Share: s.Share, Cases: len(strata), Unmeasured: blind[0] + blind[1]}
 	m.setValues(s.valuesOf(strata))
 	if len(strata) == 0 || m.Difference == nil || blind[0] == len(s.sides[0].Cells) || blind[1] == len(s.sides[1].Cells) {
 		return m
@@ -106,7 +112,7 @@ func (s *series) measure() *Metric {
 	m.TotalsA, m.TotalsB = s.totals(0), s.totals(1)
 	varying := stats.Varying(strata)
 	m.varies, m.noise = len(varying) > 0, scale*math.Sqrt(stats.NullVariance(varying))
-	m.leastP = math.Exp(-stats.LogArrangements(strata))
+	m.outlook = outlookOf(strata, varying)
 	m.tails = new(stats.Permutation(varying))
 	m.extremes = [2]stats.Tails{*m.tails, *m.tails}
 	if m.Unmeasured > 0 {
@@ -141,7 +147,7 @@ func (s *series) bounds() (low, high float64) {
 // totals is the metric in each repeat of the suite: over every case's first sample, its second, and so on.
 func (s *series) totals(side int) []float64 {
 	sums, counts := make([]float64, s.repeats[side]), make([]int, s.repeats[side])
-	for _, cells := range s.cells {
+	for cells := range s.shared {
 		for _, cell := range cells[side] {
 			if value := s.Credit(cell); int(cell.Repeat) < len(sums) && !math.IsNaN(value) {
 				sums[cell.Repeat] += value

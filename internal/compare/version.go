@@ -12,88 +12,6 @@ import (
 	"holdfast/internal/spec"
 )
 
-// Version is what one side ran.
-type Version struct {
-	Run   *record.Run
-	Given map[string]Given // by case
-}
-
-// Given is what the model was given in one sample, as hashes.
-type Given struct {
-	Requests []Request // in the order that they were made
-	Evidence string    // empty when the target reported none
-	Tools    string    // what the recorded tools answered
-}
-
-// Request is one model request, split by what a change to it would be called.
-type Request struct {
-	Prompt, Model, Settings string
-	Reply                   string // empty when it asked for a tool, whose answer may be unseen
-}
-
-// promptKeys are the parts of a request, in every provider's format, that the model reads.
-var promptKeys = []string{
-	"messages", "input", "instructions", "system", "prompt", "contents", "content", "systemInstruction", "system_instruction",
-	"tools", "toolConfig", "functions", "requests", "texts",
-}
-
-// GivenTo summarises a sample. Steady removes what differs between identical requests, such as timestamps.
-func GivenTo(sample *record.Sample, steady func(*record.Call) record.Value) Given {
-	var given Given
-	for _, call := range sample.ModelCalls() {
-		request, body := Request{Model: call.Path}, spec.Node{Value: steady(call)}
-		if sample.Now != "" { // each run has its own clock
-			body.Value = record.Value(strings.ReplaceAll(string(body.Value), sample.Now, ""))
-		}
-		prompt, settings := []byte(body.Value), []byte(nil)
-		if body.Value.IsObject() {
-			prompt = nil
-		}
-		for _, member := range body.Members() {
-			switch {
-			case member.Key == "model":
-				request.Model = member.Value.Text()
-			case slices.Contains(promptKeys, member.Key):
-				prompt = append(append(prompt, member.Key...), member.Value...)
-			default:
-				settings = append(append(settings, member.Key...), member.Value...)
-			}
-		}
-		request.Prompt, request.Settings = record.Hash(prompt), string(settings)
-		if len(call.ToolCalls) == 0 && call.Text != "" {
-			request.Reply = record.Hash([]byte(call.Text))
-		}
-		given.Requests = append(given.Requests, request)
-	}
-	for _, call := range sample.Calls {
-		if call.Kind == record.ToolCall {
-			given.Tools = record.Hash([]byte(given.Tools + call.Response))
-		}
-	}
-	if sample.Evidence != nil {
-		items := slices.Clone(sample.Evidence)
-		for i := range items {
-			items[i].Score = nil // the model never sees it
-		}
-		given.Evidence = record.Hash([]byte(record.ValueOf(items)))
-	}
-	return given
-}
-
-// sameFirst reports whether one part of the first request is unchanged, and of each later one for as long as both sides
-// got the same answers: after that, noise can change a request. Calls made at the same time arrive in any order, so it
-// is enough for each side's request to be among the other's.
-func sameFirst(a, b Given, part func(Request) string) bool {
-	at := 0
-	for a.Tools == b.Tools && at+1 < min(len(a.Requests), len(b.Requests)) && a.Requests[at] == b.Requests[at] && a.Requests[at].Reply != "" {
-		at++
-	}
-	among := func(first Request, others []Request) bool {
-		return slices.ContainsFunc(others, func(other Request) bool { return part(other) == part(first) })
-	}
-	return among(a.Requests[at], b.Requests) && among(b.Requests[at], a.Requests)
-}
-
 // Difference is one thing that differs between the sides.
 type Difference struct {
 	Kind   string `json:"kind"`
@@ -113,9 +31,8 @@ const (
 func Kinds() []string { return []string{Code, Prompt, Model, Evidence, Settings} }
 
 type differences struct {
-	details  map[string]string
-	observed int  // cases with a request or evidence on both sides
-	reached  bool // something that the model was given differs
+	details map[string]string
+	reached bool // something that the model was given differs
 }
 
 // note keeps the first detail of each kind, so the most telling comparisons come first.
@@ -126,15 +43,15 @@ func (d *differences) note(kind, format string, args ...any) {
 }
 
 func (r *Result) explain(pair *Pair) {
-	a, b := r.A.Version, r.B.Version
-	if a.Run == nil || b.Run == nil {
+	a, b := r.A.Run, r.B.Run
+	if a == nil || b == nil {
 		return
 	}
 	d := differences{details: map[string]string{}}
 	d.compareModels(modelsOf(pair.A), modelsOf(pair.B))
-	d.compareRuns(a.Run, b.Run)
-	d.compareGiven(pair.B.Cases, a.Given, b.Given)
-	if a.Run.Settings != b.Run.Settings && len(d.details) == 0 {
+	d.compareRuns(a, b)
+	d.compareGiven(&r.B.Given)
+	if a.Settings != b.Settings && len(d.details) == 0 {
 		d.note(Settings, "the suite's settings differ")
 	}
 	for _, kind := range Kinds() {
@@ -142,7 +59,7 @@ func (r *Result) explain(pair *Pair) {
 			r.Differs, r.Differences = append(r.Differs, kind), append(r.Differences, Difference{kind, detail})
 		}
 	}
-	r.GivenDiffers, r.DidNothing = d.reached, len(r.Differs) > 0 && d.observed > 0 && !d.reached
+	r.GivenDiffers, r.DidNothing = d.reached, len(r.Differs) > 0 && r.B.Given.observed > 0 && !d.reached
 	switch {
 	case r.DidNothing && r.Verdict == WithinNoise:
 		r.Warnf("the change did nothing: the %s changed, but the first requests and the retrieved evidence are identical", strings.Join(r.Differs, " and "))
@@ -236,47 +153,14 @@ func fromTo(a, b string) string {
 	return record.Clip(a, width) + " → " + record.Clip(b, width)
 }
 
-func (d *differences) compareGiven(cases []*record.Case, before, after map[string]Given) {
-	changed := map[string][]string{}
-	for _, c := range cases {
-		a, inA := before[c.ID]
-		b, inB := after[c.ID]
-		if !inA || !inB || len(a.Requests)+len(b.Requests) == 0 && a.Evidence+b.Evidence == "" {
-			continue
-		}
-		d.observed++
-		for _, kind := range changedKinds(a, b) {
-			d.reached, changed[kind] = true, append(changed[kind], c.ID)
-		}
-		d.reached = d.reached || (len(a.Requests) == 0) != (len(b.Requests) == 0)
-	}
+func (d *differences) compareGiven(given *GivenChanges) {
 	parts := map[string]string{
 		Prompt: "a request's text", Model: "the model asked for", Settings: "a request's settings", Evidence: "what was retrieved",
 	}
-	for kind, ids := range changed {
-		d.note(kind, "%s differs in %d of %s, such as %s", parts[kind], len(ids), record.Count(d.observed, "case"), ids[0])
+	d.reached = d.reached || given.any
+	for kind, first := range given.first {
+		d.note(kind, "%s differs in %d of %s, such as %s", parts[kind], given.cases[kind], record.Count(given.observed, "case"), first)
 	}
-}
-
-func changedKinds(a, b Given) []string {
-	var kinds []string
-	if a.Evidence != b.Evidence {
-		kinds = append(kinds, Evidence)
-	}
-	if len(a.Requests) == 0 || len(b.Requests) == 0 {
-		return kinds
-	}
-	// Other evidence makes another prompt, which is no second change.
-	if a.Evidence == b.Evidence && !sameFirst(a, b, func(r Request) string { return r.Prompt }) {
-		kinds = append(kinds, Prompt)
-	}
-	if !sameFirst(a, b, func(r Request) string { return r.Model }) {
-		kinds = append(kinds, Model)
-	}
-	if !sameFirst(a, b, func(r Request) string { return r.Settings }) {
-		kinds = append(kinds, Settings)
-	}
-	return kinds
 }
 
 // ListOf joins the first few items, and counts the rest.

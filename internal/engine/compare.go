@@ -128,20 +128,13 @@ func (e *Engine) compareUnder(sets [2]runSet, options CompareOptions, on grounds
 			}
 			c.Graded[side], frames = append(c.Graded[side], graded), append(frames, metric.NewFrame(graded.Set))
 		}
-		sides[side] = compare.Side{Name: set.name, Runs: set.ids(), Frame: metric.Join(frames), Version: compare.Version{Run: set.newest()}}
+		sides[side] = compare.Side{Name: set.name, Runs: set.ids(), Frame: metric.Join(frames), Run: set.newest()}
 	}
 	unlike := c.unlike(on, sides)
 	if err := c.narrow(&sides, unlike, options); err != nil {
 		return nil, err
 	}
-	var reading errgroup.Group
-	for side := range sides {
-		reading.Go(func() (err error) {
-			sides[side].Version.Given, err = c.given(on, side)
-			return err
-		})
-	}
-	if err := reading.Wait(); err != nil {
+	if sides[1].Given, err = c.given(on); err != nil {
 		return nil, err
 	}
 	if c.Result, err = compare.Compare(sides[0], sides[1], options.Metric, options.Rule); err != nil {
@@ -204,33 +197,48 @@ func (c *Comparison) narrow(sides *[2]compare.Side, unlike map[string]bool, opti
 	return nil
 }
 
-// given reads what the model was given in one sample of each shared case: the first that ran to its end.
-func (c *Comparison) given(on grounds, side int) (map[string]compare.Given, error) {
-	given, left := map[string]compare.Given{}, make(map[string]bool, len(c.Shared))
-	for _, own := range c.Shared {
-		left[own.ID] = true
-	}
-	for _, graded := range c.Graded[side] {
-		byNumber := map[int]map[string]bool{}
-		for _, score := range graded.Scores {
-			if !left[score.Case] || score.State != record.Done {
-				continue
-			}
-			if byNumber[score.Index] == nil {
-				byNumber[score.Index] = map[string]bool{}
-			}
-			byNumber[score.Index][score.Case], left[score.Case] = true, false
-		}
-		for number, cases := range byNumber {
-			err := graded.store.EachNumbered(graded.Run.ID, number, cases, func(sample *record.Sample) {
-				given[sample.Case] = compare.GivenTo(sample, on.steady)
+// given compares what the model was given in one sample of each shared case, a few cases at a time.
+func (c *Comparison) given(on grounds) (changes compare.GivenChanges, err error) {
+	const together = 128
+	for cases := range slices.Chunk(c.Shared, together) {
+		var samples [2]map[string]*record.Sample
+		var reading errgroup.Group
+		for side := range samples {
+			reading.Go(func() (err error) {
+				samples[side], err = firstDone(c.Graded[side], cases)
+				return err
 			})
-			if err != nil {
+		}
+		if err := reading.Wait(); err != nil {
+			return changes, err
+		}
+		for _, own := range cases {
+			if a, b := samples[0][own.ID], samples[1][own.ID]; a != nil && b != nil {
+				changes.Add(a, b, on.steady)
+			}
+		}
+	}
+	return changes, nil
+}
+
+// firstDone reads each case's first sample that ran to its end.
+func firstDone(runs []*Graded, cases []*record.Case) (map[string]*record.Sample, error) {
+	found := make(map[string]*record.Sample, len(cases))
+	for _, graded := range runs {
+		byNumber := map[int][]string{}
+		for _, own := range cases {
+			scores := graded.scoresOf(own.ID)
+			if at := slices.IndexFunc(scores, func(s record.Score) bool { return s.State == record.Done }); at >= 0 && found[own.ID] == nil {
+				byNumber[scores[at].Index] = append(byNumber[scores[at].Index], own.ID)
+			}
+		}
+		for number, ids := range byNumber {
+			if err := graded.store.EachNumbered(graded.Run.ID, number, ids, func(sample *record.Sample) { found[sample.Case] = sample }); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return given, nil
+	return found, nil
 }
 
 // reviewHistory warns of what the list of runs says about a comparison.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sort"
 	"sync"
 
 	"holdfast/internal/check"
@@ -90,6 +91,16 @@ func (e *Engine) read(run *record.Run, grader *grade.Grader, plan []record.Plann
 		return summary
 	})
 	return g, nil
+}
+
+// scoresOf returns one case's scores, which the store has sorted.
+func (g *Graded) scoresOf(id string) []record.Score {
+	first := sort.Search(len(g.Scores), func(i int) bool { return g.Scores[i].Case >= id })
+	end := first
+	for end < len(g.Scores) && g.Scores[end].Case == id {
+		end++
+	}
+	return g.Scores[first:end]
 }
 
 func (g *Graded) keepSummary() error {

@@ -33,15 +33,34 @@ func (e *Engine) Regrade(ctx context.Context, stored *record.Run) (*Graded, erro
 	if err != nil {
 		return nil, err
 	}
-	before, ungraded := e.Load(stored)
+	kept, err := e.Store()
+	if err != nil {
+		return nil, err
+	}
+	gradings, err := kept.Gradings(stored.ID)
+	if err != nil {
+		return nil, err
+	}
 	graded, err := e.regrade(ctx, p, stored, true)
-	if err != nil || ungraded != nil || before.Rubric == graded.Rubric {
+	if err != nil || len(gradings) == 0 {
 		return graded, err
 	}
-	graded.Earlier = &Earlier{Rubric: before.Rubric, Counts: before.Summary().Counts}
-	summary := graded.Summary()
-	summary.Warnings = append(summary.Warnings, compare.NewPair(metric.NewFrame(before.Set), metric.NewFrame(graded.Set)).LessSeenWarnings()...)
-	return graded, nil
+	return graded, graded.noteEarlier(gradings[len(gradings)-1].Rubric)
+}
+
+// noteEarlier sets the run beside its grades under another rubric.
+func (g *Graded) noteEarlier(rubric string) (err error) {
+	if rubric == g.Rubric {
+		return nil
+	}
+	earlier := metric.Set{Cases: g.Cases, Planned: g.Planned}
+	if earlier.Scores, err = g.store.Scores(g.Run.ID, rubric); err != nil {
+		return err
+	}
+	before, summary := metric.NewFrame(earlier), g.Summary()
+	g.Earlier = &Earlier{Rubric: rubric, Counts: before.Counts()}
+	summary.Warnings = append(summary.Warnings, compare.NewPair(before, metric.NewFrame(g.Set)).LessSeenWarnings()...)
+	return nil
 }
 
 // Earlier is how a run stood under the rubric that a regrade replaced.
@@ -55,11 +74,10 @@ func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again b
 	if err != nil {
 		return nil, err
 	}
-	plan, err := stored.Plan(r.ID, "")
+	plan, changed, err := p.upToDatePlan(stored, r.ID)
 	if err != nil {
 		return nil, err
 	}
-	changed := p.bringUpToDate(plan)
 	gradings, err := stored.Gradings(r.ID)
 	if err != nil {
 		return nil, err
@@ -89,19 +107,22 @@ func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again b
 	return graded, err
 }
 
-// bringUpToDate gives a stored plan today's version of each case, and names those whose input is no longer the same.
-func (p *Project) bringUpToDate(plan []record.Planned) (changed map[string]bool) {
+// upToDatePlan reads a run's plan with today's version of each case, and names those whose input is no longer the same.
+func (p *Project) upToDatePlan(stored *store.Store, runID string) (plan []record.Planned, changed map[string]bool, err error) {
 	changed = map[string]bool{}
-	for i, planned := range plan {
-		switch today := p.Case(planned.Case.ID); {
-		case today == nil:
-		case today.SameStimulus(planned.Case):
-			plan[i].Case = today
-		case p.Suite.HasCases: // rows that are their own cases may differ from file to file
-			changed[today.ID] = true
+	err = stored.PlanParts(runID, func(part []record.Planned) {
+		for _, planned := range part {
+			switch today := p.Case(planned.Case.ID); {
+			case today == nil:
+			case today.SameStimulus(planned.Case):
+				planned.Case = today
+			case p.Suite.HasCases: // rows that are their own cases may differ from file to file
+				changed[today.ID] = true
+			}
+			plan = append(plan, planned)
 		}
-	}
-	return changed
+	})
+	return plan, changed, err
 }
 
 type regrading struct {

@@ -2,7 +2,6 @@ package metric
 
 import (
 	"iter"
-	"maps"
 	"math"
 	"slices"
 
@@ -97,27 +96,36 @@ func (c *Column) valueOf(means []float64) float64 {
 	return sum / float64(len(means))
 }
 
-// Columns lists every metric that samples have their own values of: the whole sample's first, then each check's.
-func (f *Frame) Columns() []*Column {
-	columns := []*Column{
-		f.column(Column{Name: PassRate, Share: true}, func(s *record.Score) (float64, bool) { return passValue(s.Status), true }),
-		f.costColumn(),
-		f.column(Column{Name: Latency}, func(s *record.Score) (float64, bool) { return orNaN(s.LatencyMS), s.LatencyMS != nil }),
+// Source makes a column when it is wanted, since all of a large run's columns would take much room at once.
+type Source struct {
+	Name, Check string
+	Column      func() *Column
+}
+
+// Sources lists every metric that samples have their own values of: the whole sample's first, then each check's.
+func (f *Frame) Sources() []Source {
+	source := func(column Column, read func(*record.Score) (float64, bool)) Source {
+		return Source{Name: column.Name, Column: func() *Column { return f.column(column, read) }}
+	}
+	sources := []Source{
+		source(Column{Name: PassRate, Share: true}, func(s *record.Score) (float64, bool) { return passValue(s.Status), true }),
+		{Name: CostPerCase, Column: f.costColumn},
+		source(Column{Name: Latency}, func(s *record.Score) (float64, bool) { return orNaN(s.LatencyMS), s.LatencyMS != nil }),
 	}
 	if f.anySample(func(s *record.Score) bool { return s.Level != nil }) {
-		columns = append(columns, f.column(Column{Name: Level}, levelValue))
+		sources = append(sources, source(Column{Name: Level}, levelValue))
 	}
 	if f.anySample(func(s *record.Score) bool { return s.Measurements != nil }) {
 		for _, name := range Measurements {
-			columns = append(columns, f.column(Column{Name: name}, func(s *record.Score) (float64, bool) {
+			sources = append(sources, source(Column{Name: name}, func(s *record.Score) (float64, bool) {
 				return s.Measurements[name], s.Measurements != nil
 			}))
 		}
 	}
-	for _, check := range f.checkColumns() {
-		columns = append(columns, check.list()...)
+	for _, check := range f.checkMarks() {
+		sources = append(sources, check.sources()...)
 	}
-	return columns
+	return sources
 }
 
 func (f *Frame) column(column Column, read func(*record.Score) (value float64, applies bool)) *Column {
@@ -196,114 +204,4 @@ func orNaN(value *float64) float64 {
 		return math.NaN()
 	}
 	return *value
-}
-
-type checkColumns struct {
-	passRate, findings Column
-	own                map[string]*Column
-}
-
-func (f *Frame) checkColumns() []*checkColumns {
-	var ordered []*checkColumns
-	named, sizes := map[string]*checkColumns{}, map[string]int{}
-	for _, samples := range f.Samples {
-		for _, score := range samples {
-			for m := range score.Checks {
-				sizes[score.Checks[m].Name]++
-			}
-		}
-	}
-	for i, samples := range f.Samples {
-		for repeat, score := range samples {
-			for m := range score.Checks {
-				mark := &score.Checks[m]
-				check := named[mark.Name]
-				if check == nil {
-					check = &checkColumns{
-						passRate: Column{Name: mark.Name + "." + PassRate, Check: mark.Name, Share: true, Cells: make([]Cell, 0, sizes[mark.Name])},
-						findings: Column{Name: mark.Name + "." + Findings, Check: mark.Name, Summed: true, Cells: make([]Cell, 0, sizes[mark.Name])},
-						own:      map[string]*Column{},
-					}
-					named[mark.Name], ordered = check, append(ordered, check)
-				}
-				check.add(int32(i), int32(repeat), score, mark)
-			}
-		}
-	}
-	return ordered
-}
-
-func (c *checkColumns) add(place, repeat int32, score *record.Score, mark *record.CheckMark) {
-	if mark.Status == record.Skipped {
-		return
-	}
-	passed, findings := passValue(mark.Status), float64(mark.Findings)
-	if mark.Status == record.Unmeasured && mark.Seen == 0 {
-		findings = math.NaN()
-	}
-	if TargetFailed(score) {
-		passed = 0 // the system's own fault, so no later measurement could turn it into a pass
-	}
-	c.passRate.Cells = append(c.passRate.Cells, Cell{place, repeat, passed})
-	c.findings.Cells = append(c.findings.Cells, Cell{place, repeat, findings})
-	for name, value := range mark.Metrics {
-		column := c.own[name]
-		if column == nil {
-			column = &Column{Name: mark.Name + "." + name, Check: mark.Name, Better: betterOwn(mark.Kind, name), Summed: mark.Kind == defectsKind}
-			column.Share = IsShare(name) && mark.Kind != defectsKind && mark.Kind != diagnoseKind
-			c.own[name] = column
-		}
-		column.Share = column.Share && value >= 0 && value <= 1
-		column.Cells = append(column.Cells, Cell{place, repeat, value})
-	}
-}
-
-func (c *checkColumns) list() []*Column {
-	columns := []*Column{&c.passRate, &c.findings}
-	var blind []Cell
-	for _, cell := range c.findings.Cells {
-		if math.IsNaN(cell.Value) {
-			blind = append(blind, cell)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.own)) {
-		column := c.own[name]
-		if column.Summed { // every sample has a count, unless it could not be taken
-			column.Cells = withBlind(column.Cells, unknownAt(c.findings.Cells))
-		} else {
-			column.Cells = withBlind(column.Cells, blind)
-		}
-		switch name {
-		case PassRate:
-			columns[0] = column
-		case Findings:
-			column.Summed, columns[1] = true, column
-		default:
-			columns = append(columns, column)
-		}
-	}
-	return columns
-}
-
-func unknownAt(cells []Cell) []Cell {
-	cells = slices.Clone(cells)
-	for i := range cells {
-		cells[i].Value = math.NaN()
-	}
-	return cells
-}
-
-// withBlind adds the samples of which the check saw nothing, so that they do not leave its own metrics unnoticed.
-func withBlind(cells, blind []Cell) []Cell {
-	if len(blind) == 0 {
-		return cells
-	}
-	cells = append(cells, blind...)
-	slices.SortStableFunc(cells, func(a, b Cell) int {
-		if a.Case != b.Case {
-			return int(a.Case - b.Case)
-		}
-		return int(a.Repeat - b.Repeat)
-	})
-	return slices.CompactFunc(cells, func(a, b Cell) bool { return a.Case == b.Case && a.Repeat == b.Repeat })
 }

@@ -110,6 +110,9 @@ func markOf(score *record.Score, check string) *record.CheckMark {
 
 // Where returns the frame of the cases that keep accepts.
 func (f *Frame) Where(keep func(*record.Case) bool) *Frame {
+	if !slices.ContainsFunc(f.Cases, func(c *record.Case) bool { return !keep(c) }) {
+		return f
+	}
 	kept := &Frame{Pools: f.Pools}
 	for i, c := range f.Cases {
 		if keep(c) {

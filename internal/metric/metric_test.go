@@ -66,8 +66,8 @@ func TestDefectsAreCountedWhateverTheirNames(t *testing.T) {
 		scoreOf("a", 0, record.Fail, found(map[string]float64{"poor-recall": 1})), scoreOf("b", 0, record.Fail, found(map[string]float64{"poor-recall": 1})),
 		scoreOf("c", 0, record.Fail, found(nil)),
 	}})
-	columns := frame.Columns()
-	if own := columns[len(columns)-1]; own.Value() != 2 || own.Better != Lower || own.Unmeasured() != 1 {
+	sources := frame.Sources()
+	if own := sources[len(sources)-1].Column(); own.Value() != 2 || own.Better != Lower || own.Unmeasured() != 1 {
 		t.Errorf("%s is %v with %d unmeasured, and %s is better", own.Name, own.Value(), own.Unmeasured(), own.Better)
 	}
 }

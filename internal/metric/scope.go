@@ -45,14 +45,14 @@ func (f *Frame) ForClass(class, name string) *Frame {
 
 // Bounds is the least and the most that a metric with this value could be, had its unmeasured samples been measured.
 func (f *Frame) Bounds(name string, value float64) (low, high float64, unmeasured int) {
-	columns := f.Columns()
-	place := slices.IndexFunc(columns, func(c *Column) bool { return c.Name == name })
+	sources := f.Sources()
+	place := slices.IndexFunc(sources, func(s Source) bool { return s.Name == name })
 	own := place >= 0
 	if !own {
 		// A metric of the whole set is as blind as the pass rate of its check, or else of the run.
-		place = max(0, slices.IndexFunc(columns, func(c *Column) bool { return c.Check != "" && strings.HasPrefix(name, c.Check+".") }))
+		place = max(0, slices.IndexFunc(sources, func(s Source) bool { return s.Check != "" && strings.HasPrefix(name, s.Check+".") }))
 	}
-	column := columns[place]
+	column := sources[place].Column()
 	switch unmeasured = column.Unmeasured(); {
 	case unmeasured == 0:
 		return value, value, 0

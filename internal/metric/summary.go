@@ -35,7 +35,8 @@ func (f *Frame) Summarize() *Summary {
 	s := &Summary{Metrics: map[string]*float64{}, Intervals: map[string]stats.Interval{}}
 	s.tallyCases(f)
 	s.tallyChecks(f)
-	for _, column := range f.Columns() {
+	for _, source := range f.Sources() {
+		column := source.Column()
 		s.addColumn(column)
 		switch column.Name {
 		case PassRate:

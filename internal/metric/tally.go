@@ -120,6 +120,13 @@ func (s *Summary) tallyCases(f *Frame) {
 	}
 }
 
+// Counts tallies the cases.
+func (f *Frame) Counts() Counts {
+	var s Summary
+	s.tallyCases(f)
+	return s.Counts
+}
+
 // CheckTallies tallies each check, in the order in which they first appear.
 func (f *Frame) CheckTallies() []CheckTally {
 	var s Summary

@@ -25,7 +25,16 @@ func (s Stratum) weight() float64 { return 1/float64(len(s.A)) + 1/float64(len(s
 
 // Varying keeps the strata whose values are not all the same. The others say nothing about a change.
 func Varying(strata []Stratum) []Stratum {
-	var varying []Stratum
+	count := 0
+	for _, stratum := range strata {
+		if stratum.varies() {
+			count++
+		}
+	}
+	if count == len(strata) {
+		return strata
+	}
+	varying := make([]Stratum, 0, count)
 	for _, stratum := range strata {
 		if stratum.varies() {
 			varying = append(varying, stratum)

@@ -80,13 +80,24 @@ func (s *Store) Plan(runID, rubric string) ([]record.Planned, error) {
 }
 
 func (s *Store) planParts(runID, rubric string) (plan []record.Planned, err error) {
-	err = s.each(func(rows *sql.Rows) error {
+	err = s.eachPart(runID, rubric, func(part []record.Planned) { plan = append(plan, part...) })
+	return plan, err
+}
+
+// PlanParts visits the cases as they ran, some hundreds at a time.
+func (s *Store) PlanParts(runID string, visit func([]record.Planned)) error {
+	return s.eachPart(runID, "", visit)
+}
+
+func (s *Store) eachPart(runID, rubric string, visit func([]record.Planned)) error {
+	return s.each(func(rows *sql.Rows) error {
 		var part []record.Planned
 		err := rows.Scan(doc{&part})
-		plan = append(plan, part...)
+		if err == nil {
+			visit(part)
+		}
 		return err
 	}, `SELECT doc FROM plans WHERE run_id = $1 AND rubric = $2 ORDER BY part`, runID, rubric)
-	return plan, err
 }
 
 // Runs lists every run, newest first.

@@ -34,8 +34,9 @@ func (s *Store) Scores(runID, rubric string) (scores []record.Score, err error) 
 		score.Cost, score.LatencyMS = pointer(cost), pointer(latency)
 		scores = append(scores, score)
 		return nil
-	}, `SELECT case_id, sample, cost, latency_ms, marks FROM grades WHERE run_id = $1 AND rubric = $2
-		ORDER BY case_id, sample`, runID, rubric)
+	}, `SELECT case_id, sample, cost, latency_ms, marks FROM grades WHERE run_id = $1 AND rubric = $2`, runID, rubric)
+	// A database's own order of text goes by its locale.
+	slices.SortFunc(scores, func(a, b record.Score) int { return cmp.Or(strings.Compare(a.Case, b.Case), a.Index-b.Index) })
 	return scores, err
 }
 
@@ -59,12 +60,7 @@ func (s *Store) Stored(runID string) (map[record.Key]bool, error) {
 
 // Samples returns the samples of some cases, each with its grade under a rubric if it has one.
 func (s *Store) Samples(runID, rubric string, caseIDs ...string) (map[string][]record.Graded, error) {
-	args := []any{rubric, runID}
-	holders := make([]string, len(caseIDs))
-	for i, id := range caseIDs {
-		args = append(args, id)
-		holders[i] = "$" + strconv.Itoa(len(args))
-	}
+	list, args := inList(caseIDs, rubric, runID)
 	byCase := make(map[string][]record.Graded, len(caseIDs))
 	err := s.each(func(rows *sql.Rows) error {
 		graded := record.Graded{Sample: &record.Sample{}}
@@ -75,11 +71,32 @@ func (s *Store) Samples(runID, rubric string, caseIDs ...string) (map[string][]r
 		return nil
 	}, `SELECT s.doc, g.doc FROM samples s
 		LEFT JOIN grades g ON g.run_id = s.run_id AND g.rubric = $1 AND g.case_id = s.case_id AND g.sample = s.sample
-		WHERE s.run_id = $2 AND s.case_id IN (`+strings.Join(holders, ",")+`)`, args...)
+		WHERE s.run_id = $2 AND s.case_id IN `+list, args...)
 	for _, samples := range byCase {
 		slices.SortFunc(samples, func(a, b record.Graded) int { return cmp.Compare(a.Sample.Index, b.Sample.Index) })
 	}
 	return byCase, err
+}
+
+// EachNumbered visits the sample with one number of each of some cases, without its grade.
+func (s *Store) EachNumbered(runID string, index int, caseIDs []string, visit func(*record.Sample)) error {
+	list, args := inList(caseIDs, runID, index)
+	return s.each(func(rows *sql.Rows) error {
+		sample := &record.Sample{}
+		err := rows.Scan(doc{sample})
+		visit(sample)
+		return err
+	}, `SELECT doc FROM samples WHERE run_id = $1 AND sample = $2 AND case_id IN `+list, args...)
+}
+
+// inList adds values to a query's arguments, and returns the list in SQL that stands for them.
+func inList(values []string, args ...any) (string, []any) {
+	holders := make([]string, len(values))
+	for i, value := range values {
+		args = append(args, value)
+		holders[i] = "$" + strconv.Itoa(len(args))
+	}
+	return "(" + strings.Join(holders, ",") + ")", args
 }
 
 // Graded returns one sample with its grade under a rubric. It is empty until both are stored.
