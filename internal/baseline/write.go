@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,12 +30,12 @@ type Draft struct {
 }
 
 // Write replaces the baseline in a suite's folder, whole or not at all. scratch is a folder on the same file system
-// that git ignores. The draft's entries are read twice.
+// that git ignores.
 func Write(suiteDir, scratch string, draft Draft) error {
 	if err := checkReplaceable(filepath.Join(suiteDir, Folder)); err != nil {
 		return err
 	}
-	w := &writer{Draft: draft, dir: filepath.Join(scratch, "baseline.writing"), written: map[string]bool{}}
+	w := &writer{Draft: draft, dir: filepath.Join(scratch, "baseline.writing"), kept: map[string]bool{}, firstUser: map[string]string{}, refold: map[string]bool{}}
 	if err := os.RemoveAll(w.dir); err != nil {
 		return err
 	}
@@ -83,8 +84,11 @@ func checkReplaceable(dir string) error {
 
 type writer struct {
 	Draft
-	dir     string
-	written map[string]bool
+	dir  string
+	kept map[string]bool // the files under text/ and files/
+
+	firstUser map[string]string // the case in which each long text was first seen, by its hash
+	refold    map[string]bool   // the cases that were written with a text that proved to be shared
 }
 
 func (w *writer) write() error {
@@ -93,10 +97,6 @@ func (w *writer) write() error {
 			return err
 		}
 	}
-	uses, err := w.countTexts()
-	if err != nil {
-		return err
-	}
 	written := manifest{Format: format, Version: version, Terms: w.Terms}
 	written.Rubric.Version = "" // it changes with every case, and would make every two branches conflict
 	for entry, err := range w.Entries {
@@ -104,10 +104,13 @@ func (w *writer) write() error {
 			return err
 		}
 		entry, recording := w.settled(entry)
-		if err := w.entry(entry, uses); err != nil {
+		if err := w.entry(entry); err != nil {
 			return err
 		}
 		written.add(recording, entry.Case.ID)
+	}
+	if err := w.refoldFirstUsers(); err != nil {
+		return err
 	}
 	for _, hash := range w.Terms.Rubric.Files {
 		if err := w.blob(hash); err != nil {
@@ -118,37 +121,37 @@ func (w *writer) write() error {
 	return errors.Join(err, w.file(manifestFile, append(content, '\n')), w.file(".gitattributes", []byte(gitAttributes)))
 }
 
-// countTexts counts the cases in which each long text stands.
-func (w *writer) countTexts() (map[string]int, error) {
-	uses := map[string]int{}
-	for entry, err := range w.Entries {
-		if err != nil {
-			return nil, err
-		}
-		entry, _ := w.settled(entry)
-		own := map[string]bool{}
-		if _, err := fold([]byte(record.ValueOf(entry)), func(hash, _ string) bool { own[hash] = true; return false }); err != nil {
-			return nil, err
-		}
-		for hash := range own {
-			uses[hash]++
-		}
-	}
-	return uses, nil
-}
-
-func (w *writer) entry(entry *Entry, uses map[string]int) error {
+func (w *writer) entry(entry *Entry) error {
 	var faults []error
+	id := entry.Case.ID
 	content, err := fold([]byte(record.ValueOf(entry)), func(hash, text string) bool {
-		if uses[hash] > 1 {
-			faults = append(faults, w.file(textFile(hash), []byte(text)))
+		first := cmp.Or(w.firstUser[hash], id)
+		if w.firstUser[hash] = first; first != id {
+			w.refold[first], faults = true, append(faults, w.keep(textFile(hash), []byte(text)))
 		}
-		return uses[hash] > 1
+		return first != id
 	})
 	for _, file := range entry.Blobs() {
 		faults = append(faults, w.blob(file.Hash))
 	}
-	return errors.Join(append(faults, err, w.file(caseFile(entry.Case.ID), content))...)
+	return errors.Join(append(faults, err, w.file(caseFile(id), content))...)
+}
+
+func (w *writer) refoldFirstUsers() error {
+	soFar := &Baseline{files: os.DirFS(w.dir)}
+	for id := range w.refold {
+		content, err := fs.ReadFile(soFar.files, caseFile(id))
+		if err == nil {
+			content, err = unfold(content, soFar.text)
+		}
+		if err == nil {
+			content, err = fold(content, func(hash, _ string) bool { return w.kept[textFile(hash)] })
+		}
+		if err := cmp.Or(err, w.file(caseFile(id), content)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // settled returns an entry as it will be written, and where it came from. A case in which nothing has changed keeps its
@@ -177,20 +180,25 @@ func (m *manifest) add(recording Recording, id string) {
 }
 
 func (w *writer) blob(hash string) error {
-	if w.written["files/"+hash] {
+	if w.kept["files/"+hash] {
 		return nil
 	}
 	content, err := w.Files.Get(hash)
 	if err != nil {
 		return err
 	}
-	return w.file("files/"+record.Hash(content), content)
+	return w.keep("files/"+record.Hash(content), content)
+}
+
+// keep writes a file that is named by its content, once.
+func (w *writer) keep(name string, content []byte) error {
+	if w.kept[name] {
+		return nil
+	}
+	w.kept[name] = true
+	return w.file(name, content)
 }
 
 func (w *writer) file(name string, content []byte) error {
-	if w.written[name] {
-		return nil
-	}
-	w.written[name] = true
 	return os.WriteFile(filepath.Join(w.dir, filepath.FromSlash(name)), content, 0o666)
 }

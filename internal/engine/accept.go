@@ -97,16 +97,11 @@ func (e *Engine) Accept(ctx context.Context, options AcceptOptions) (*Acceptance
 	if err := e.note(store.Event{Suite: a.Suite.Name, Kind: store.Accepted, Run: a.result.Run, OK: true}, a.result); err != nil {
 		return nil, err
 	}
-	proof, err := e.gate(ctx, GateOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("the baseline is written, but could not be replayed: %w", err)
-	}
-	a.weigh(proof)
-	return a.result, nil
+	return e.prove(ctx, a.result, a.taken, a.System.Stored())
 }
 
 func (e *Engine) beginAccept(ctx context.Context, options AcceptOptions) (*accepting, error) {
-	p, err := e.Project()
+	p, err := e.Variant("", e.Overrides) // not the engine's own, which would stay in memory beside the replay's
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +115,7 @@ func (e *Engine) beginAccept(ctx context.Context, options AcceptOptions) (*accep
 	if !chosen.Complete {
 		return nil, fmt.Errorf("run %s is incomplete, so it cannot be accepted: finish it with `holdfast run --resume=%[1]s`", chosen.ID)
 	}
-	graded, err := e.Current(ctx, chosen)
+	graded, err := e.regrade(ctx, p, chosen, false)
 	if err != nil {
 		return nil, err
 	}
@@ -234,7 +229,9 @@ func (a *accepting) reviewCase(ctx context.Context, c store.CaseSamples) error {
 		a.result.Failing = append(a.result.Failing, c.Case.ID)
 	}
 	if len(samples) > 0 {
-		a.taken[c.Case.ID], a.rejects[c.Case.ID] = true, rejects
+		if a.taken[strings.Clone(c.Case.ID)] = true; rejects != nil { // an id can be part of a long row, which it would keep in memory
+			a.rejects[c.Case.ID] = rejects
+		}
 		a.result.Cases, a.result.Samples = a.result.Cases+1, a.result.Samples+len(samples)
 	}
 	return err
@@ -310,16 +307,19 @@ func (a *accepting) entries(yield func(*baseline.Entry, error) bool) {
 	}
 }
 
-// weigh keeps, of the replay that proves a new baseline, what concerns the accepted cases and was not known already.
-func (a *accepting) weigh(proof *gate.Result) {
-	result, unrecorded := a.result, 0
-	unproved := &gate.Result{}
+// prove replays a new baseline, and keeps what concerns the cases that were taken and was not known already.
+func (e *Engine) prove(ctx context.Context, result *Acceptance, taken map[string]bool, fromFile bool) (*Acceptance, error) {
+	proof, err := e.gate(ctx, GateOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("the baseline is written, but could not be replayed: %w", err)
+	}
+	unproved, unrecorded := &gate.Result{}, 0
 	for _, regression := range slices.Concat(proof.Regressions, proof.Tolerated) {
 		switch {
-		case !a.taken[regression.Case]:
+		case !taken[regression.Case]:
 		case regression.Critical && slices.Contains(result.Failing, regression.Case):
 			result.Warnings = append(result.Warnings, regression.Case+" is critical and fails, so the gate will block until it passes")
-		case regression.Cause == gate.Unknown && !a.System.Stored():
+		case regression.Cause == gate.Unknown && !fromFile:
 			unrecorded++
 		default:
 			unproved.Regressions = append(unproved.Regressions, regression)
@@ -329,7 +329,7 @@ func (a *accepting) weigh(proof *gate.Result) {
 		switch {
 		case doubt.NoCalls:
 			unrecorded++
-		case a.taken[doubt.Case]:
+		case taken[doubt.Case]:
 			unproved.Unmeasured = append(unproved.Unmeasured, doubt)
 		}
 	}
@@ -340,4 +340,5 @@ func (a *accepting) weigh(proof *gate.Result) {
 	if unproved.Status() != record.Pass {
 		result.Unproved = unproved
 	}
+	return result, nil
 }

@@ -37,7 +37,8 @@ func (e *Engine) reviewer(p *Project, accepted *baseline.Baseline, with services
 		Project: p, accepted: accepted, theirs: grade.Restore(&accepted.Rubric, p.checkEnv(with)),
 		changed: gate.RubricChanges(&accepted.Rubric, p.Grader.Rubric), reason: gate.NewReason(accepted.Revised, p.Suite.Revised),
 	}
-	e.onClose(func() error { r.theirs.Close(); return nil })
+	theirs := r.theirs // so that the closer does not keep the whole project in memory
+	e.onClose(func() error { theirs.Close(); return nil })
 	if !slices.Equal(accepted.Volatile, p.Suite.Volatile) {
 		r.changed = append(r.changed, "volatile")
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Clip shortens text to one line of at most limit code points, for a message.
@@ -13,10 +14,11 @@ func Clip(text string, limit int) string {
 	if cut {
 		text = strings.ToValidUTF8(text[:8*limit], "")
 	}
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) <= limit && !cut {
-		return string(line)
+	text = strings.ToValidUTF8(strings.Join(strings.Fields(text), " "), "\uFFFD")
+	if utf8.RuneCountInString(text) <= limit && !cut {
+		return text
 	}
+	line := []rune(text)
 	return string(line[:min(len(line), limit-1)]) + "…"
 }
 
