@@ -8,19 +8,21 @@ import (
 )
 
 const (
-	smallHeapRoom  = 24 << 20
-	largeHeapShare = 25 // percent
+	leastRoom      = 24 << 20
+	usualLimit     = 156 << 20 // with the program itself and SQLite, this is under 200 MiB
 	runtimeMinimum = 4 << 20
 )
 
-// paceCollector lets the heap grow by a fixed amount while it is small, which saves most collections of a short command,
-// and by less than Go's doubling once it is large. It sets the pace again after each collection.
+// paceCollector lets a small heap grow by a fixed amount, which saves most collections of a short command, and keeps a
+// large one under usualLimit for as long as that leaves it room to work. It sets the pace again after each collection.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(largeHeapShare, int(100*smallHeapRoom/max(live[0].Value.Uint64(), runtimeMinimum))))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), runtimeMinimum)
+	debug.SetGCPercent(max(100, int(100*leastRoom/live)))
+	debug.SetMemoryLimit(max(usualLimit, live*7/5))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }
