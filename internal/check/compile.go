@@ -36,6 +36,7 @@ type Compiled struct {
 	definition record.Value
 	at         *jsonpath.Path
 	when       *expression
+	absence    bool // it passes by not finding some text
 }
 
 // Compile builds a check from `kind: value` with its common keys, or from a bare kind.
@@ -70,9 +71,10 @@ func Compile(node spec.Node, env *Env) (*Compiled, error) {
 	if _, err := corpusOf(env, spec.Node{}); err != nil {
 		return nil, err
 	}
-	if compiled.Checker, err = kind.New(value, env); err != nil {
+	if compiled.Checker, err = kind.New(withPlaceholders(kind, value, env), env); err != nil {
 		return nil, value.Wrap(err)
 	}
+	compiled.absence = compiled.seeksAbsence()
 	return compiled, nil
 }
 
@@ -144,6 +146,9 @@ func (c *Compiled) decide(ctx context.Context, subject *Subject) record.Verdict 
 	}
 	if c.Not {
 		c.negate(&verdict, subject)
+	}
+	if verdict.Status == record.Pass && c.absence {
+		doubtAbsence(&verdict, subject)
 	}
 	if verdict.Status == record.Pass {
 		verdict.Expected, verdict.Actual = "", "" // they explain a failure, and would double the size of every stored pass

@@ -3,6 +3,7 @@ package secret
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -22,6 +23,16 @@ const (
 
 // Placeholder is what stands for a credential wherever text is stored.
 func Placeholder(name string) string { return opening + name + closing }
+
+var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(regexp.QuoteMeta(opening) + `[\w.-]*\]`) })
+
+// FirstPlaceholder returns the first placeholder in text, or "".
+func FirstPlaceholder(text string) string { return placeholders().FindString(text) }
+
+// QuotePlaceholders keeps the placeholders in a regular expression from being read as sets of characters.
+func QuotePlaceholders(pattern string) string {
+	return placeholders().ReplaceAllStringFunc(pattern, func(found string) string { return "(?:" + regexp.QuoteMeta(found) + ")" })
+}
 
 // Set is the credentials known so far. Its zero value is empty, and it is safe for concurrent use.
 type Set struct {
