@@ -67,13 +67,16 @@ func isCaseColumn(cell spec.Member) bool {
 	return slices.Contains(caseKeys(), cell.Key)
 }
 
+// In these columns, NULL or NaN can only be a tool's word for an empty cell.
+var neverText = []string{"evidence", "relevant", "files", "checks", "turns", "env", "tools", "meta", "selected", "now", "retired", "revised", "critical", "contested"}
+
 func (r *caseReader) setFromCell(c *record.Case, row table.Row, cell spec.Member) (err error) {
 	switch {
 	case !cell.Present():
 		return nil
 	case cell.Key == "input" || cell.Key == "expected" && row.Typed:
 		return r.set(c, cell)
-	case table.Blank(cell.Value):
+	case table.Blank(cell.Value), slices.Contains(neverText, cell.Key) && table.Unknown(cell.Value.Text()):
 		return nil
 	case cell.Key == "selected":
 		c.Selected, err = timeCell(row, cell.Key, time.DateOnly)

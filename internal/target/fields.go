@@ -134,15 +134,19 @@ func (f *Fields) outputOf(returned *document) (record.Value, error) {
 	return "", fmt.Errorf("no output at %s in %s", f.output.source, cmp.Or(record.Clip(returned.value.Text(), 200), "an empty reply"))
 }
 
-// optional picks a part that may be left out, be null, or be a blank cell.
+// optional picks a part that may be left out, be null, or be a cell that says it has no value.
 func optional(at *path, returned *document) record.Value {
 	if at == nil {
 		return ""
 	}
-	if value := at.pick(returned); !table.Blank(value) {
+	if value := at.pick(returned); !saysNothing(value) {
 		return value
 	}
 	return ""
+}
+
+func saysNothing(value record.Value) bool {
+	return table.Blank(value) || value.IsString() && len(value) < 16 && table.Unknown(value.Text())
 }
 
 // namesIn reads a list of names, or of objects that have a name or an id.

@@ -257,7 +257,7 @@ func (o *outputs) fill(a *attempt) error {
 	if cost := stored.rows[at].cost; cost != nil {
 		a.sample.Calls = []record.Call{{Kind: record.ModelCall, Observed: true, Cost: cost}}
 	}
-	if failure := row.get("error"); failure.IsString() && failure != `""` && optional(o.fields.output, row) == "" {
+	if failure := row.get("error"); failure.IsString() && !saysNothing(failure) && saysNothing(o.fields.output.pick(row)) {
 		return errors.New(failure.Text())
 	}
 	if err = o.fields.read(a.sample, row, a.keep); err == nil && a.sample.Output.IsNull() && a.sample.File == nil {
