@@ -189,10 +189,13 @@ func (*sampleView) Findings(v record.Verdict) []record.Finding {
 	return v.Findings[:min(len(v.Findings), findingsShown)]
 }
 
-// Gist is a verdict's reason, unless that only repeats the first of the findings that are listed.
+// Gist is a verdict's reason, less what only repeats its expected and actual values, or the first finding listed.
 func (s *sampleView) Gist(v record.Verdict) string {
 	if listed := s.Findings(v); len(listed) > 0 && strings.HasPrefix(v.Reason, listed[0].Message) {
 		return ""
+	}
+	if v.Status == record.Fail && v.Expected != "" {
+		return strings.TrimPrefix(v.Reason, "expected "+v.Expected+", got "+v.Actual)
 	}
 	return v.Reason
 }

@@ -28,6 +28,7 @@ type diffSide struct {
 type requestDiff struct {
 	Name  string
 	Edits []edit
+	Lone  bool // only one side made the call
 }
 
 type pickedSample struct {
@@ -89,6 +90,9 @@ func diffCase(sides [2][]*run, caseID string) (*caseDiff, error) {
 	return d, nil
 }
 
+// reworded reports whether both sides made the first request that differs.
+func (d *caseDiff) reworded() bool { return len(d.Requests) > 0 && !d.Requests[0].Lone }
+
 // diffRequests pairs, in order, the requests that only one side made. Calls made at the same time arrive in any order.
 func diffRequests(calls [2][]*record.Call) (diffs []requestDiff) {
 	var own [2][]*record.Call
@@ -106,7 +110,7 @@ func diffRequests(calls [2][]*record.Call) (diffs []requestDiff) {
 			}
 		}
 		if edits := wordDiff(texts[0], texts[1]); edits != nil {
-			diffs = append(diffs, requestDiff{name, edits})
+			diffs = append(diffs, requestDiff{name, edits, texts[0] == "" || texts[1] == ""})
 		}
 	}
 	return diffs

@@ -16,6 +16,7 @@ type chart struct {
 	Ticks               []tick
 	Line                string // a path through the points, in a box of 100 by 100
 	Dense               bool   // too many points to draw each
+	LongLabels          bool
 }
 
 type point struct {
@@ -77,8 +78,12 @@ func (c *chart) lay(write func(float64) string, isShare bool) {
 		most = max(1, high)
 	}
 	axis := newScale(low, high, min(0, 2*low), most)
+	if high == 0 && low == 0 {
+		axis = scale{0, 1, 0.5}
+	}
 	for _, value := range axis.values() {
 		c.Ticks = append(c.Ticks, tick{1 - axis.share(value), write(value)})
+		c.LongLabels = c.LongLabels || len(write(value)) > 7
 	}
 	var line strings.Builder
 	pen, width := "M", 1/float64(len(c.Points))

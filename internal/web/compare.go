@@ -274,7 +274,7 @@ func (v *compareView) diff() error {
 		if err != nil {
 			return err
 		}
-		if v.Diffs = append(v.Diffs, d); v.Asked == nil && len(d.Requests) > 0 {
+		if v.Diffs = append(v.Diffs, d); v.Asked == nil && d.reworded() {
 			v.Asked = d
 		}
 	}
@@ -283,7 +283,7 @@ func (v *compareView) diff() error {
 		if err != nil {
 			return err
 		}
-		if len(d.Requests) > 0 {
+		if d.reworded() {
 			v.Asked = d
 		}
 	}

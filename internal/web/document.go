@@ -186,9 +186,9 @@ func (d *draft) verdict() verdict {
 		}
 		return v
 	}
-	v.Title = fmt.Sprintf("Level %d: %s", d.Account.Level, d.Account.Name)
+	v.Title = fmt.Sprintf("Level %d (%s)", d.Account.Level, d.Account.Name)
 	if d.Account.Level < d.Account.Min {
-		v.Title += fmt.Sprintf(", and %d is needed", d.Account.Min)
+		v.Title += fmt.Sprintf(", but level %d is needed", d.Account.Min)
 	}
 	for _, why := range d.Account.WhyNotHigher[:min(len(d.Account.WhyNotHigher), sideBySide)] {
 		if strings.HasPrefix(why, ladder.Awarded+":") {

@@ -34,7 +34,7 @@ func export(w io.Writer, result any) (err error) {
 		p.data, err = reportOfRun(newRun(result.Graded))
 	case *gate.Result:
 		regressions, shown := head(result.Regressions, reportedCases)
-		p, suite = page{Title: "Gate: " + report.GateVerdict(result), template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
+		p, suite = page{Title: "Gate: " + report.GateVerdict(result), Section: "gates", template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
 	case report.Runs:
 		if len(result.Runs) == 1 {
 			return export(w, result.Runs[0])

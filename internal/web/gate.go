@@ -49,7 +49,7 @@ var causes = map[gate.Cause]string{
 	gate.Model:       "The model changed: the same requests now get other answers.",
 	gate.Tool:        "A tool answered differently from its recording.",
 	gate.Expectation: "The checks changed: the release's own output fails them.",
-	gate.Unknown:     "No model call was recorded, so the cause cannot be told.",
+	gate.Unknown:     "The baseline has no model call to hold it against, so the cause cannot be told.",
 }
 
 func gateVerdict(result *gate.Result) verdict {
@@ -61,6 +61,9 @@ func gateVerdict(result *gate.Result) verdict {
 		v.Title += ": " + count(len(result.Unmeasured), "case") + " could not be measured"
 	case result.Ship && len(result.Tolerated) == 0:
 		v.Title += ": nothing broke"
+	}
+	if result.Ship && len(result.Failing) > 0 {
+		v.Lines = append(v.Lines, "Still failing, as in the baseline: "+count(len(result.Failing), "case")+".")
 	}
 	return v
 }
@@ -119,15 +122,26 @@ func (v *gateView) describe(regressions []*gate.Regression, seen map[string]bool
 	return views
 }
 
-// Notes lists, under their titles, what decides nothing.
-func (v *gateView) Notes() map[string][]gate.Note {
-	notes := map[string][]gate.Note{}
-	for title, all := range map[string][]gate.Note{"Flaky": v.Flaky, "Waived": v.Waived} {
-		if len(all) > 0 {
-			notes[fmt.Sprintf("%s (%s)", title, grouped(len(all)))], _ = head(all, notesShown)
+// noteList is cases that decide nothing, under their reasons.
+type noteList struct {
+	Title, Meaning string
+	Reasons        []doubt
+}
+
+// Notes lists what decides nothing.
+func (v *gateView) Notes() (lists []noteList) {
+	add := func(title, meaning, lead string, notes []gate.Note) {
+		var reasons []doubt
+		for i := 0; i < len(notes) && len(reasons) < notesShown; i++ {
+			reasons = addDoubt(reasons, lead+notes[i].Reason, notes[i].Case)
+		}
+		if reasons != nil {
+			lists = append(lists, noteList{title, meaning, reasons})
 		}
 	}
-	return notes
+	add("Flaky", "failed now and then, but no more than chance would explain", "", v.Flaky)
+	add("Waived", "accepted so with the baseline", "not measured: ", v.Waived)
+	return lists
 }
 
 // gated lists the gates, newest first.

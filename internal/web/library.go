@@ -113,13 +113,16 @@ func (l *library) open(described *record.Run, rubric string) (*run, error) {
 		return nil, missing("run %s has not been graded: run `holdfast regrade %[1]s`", described.ID)
 	}
 	grading := gradings[len(gradings)-1]
+	going := grading.Summary == "" && described.Stopped == ""
 	get, version := l.runs.get, fmt.Sprint(grading.Graded.UnixNano(), described.Complete, described.Stopped, grading.Summary)
 	if grading.Summary == "" || !described.Complete {
 		graded, err := l.store.CountGrades(described.ID, grading.Rubric)
 		if err != nil {
 			return nil, err
 		}
-		get, version = l.runs.recent, version+strconv.Itoa(graded)
+		if version += strconv.Itoa(graded); going {
+			get = l.runs.recent
+		}
 	}
 	return get(described.ID+grading.Rubric, version, func() (*run, error) {
 		graded, err := l.engine.LoadUnder(described, grading.Rubric)
@@ -127,7 +130,7 @@ func (l *library) open(described *record.Run, rubric string) (*run, error) {
 			return nil, err
 		}
 		read := newRun(graded)
-		read.version, read.Going = version, grading.Summary == "" && described.Stopped == ""
+		read.version, read.Going = version, going
 		return read, nil
 	})
 }

@@ -215,12 +215,21 @@ func (r *row) since(was *run) string {
 	}
 	switch old := was.byID[r.Case.ID]; {
 	case old == nil:
-	case old.Status == record.Pass && r.Status == record.Fail:
+	case r.Status == record.Fail && (old.Status == record.Pass || r.failsWhatHeldIn(old)):
 		return regressed
 	case old.Status == record.Fail && r.Status == record.Pass:
 		return fixed
 	}
 	return ""
+}
+
+// failsWhatHeldIn reports whether a check now fails that passed in every sample of another run of the case.
+func (r *row) failsWhatHeldIn(old *row) bool {
+	return r.hasMark(func(now *record.CheckMark) bool {
+		held := func(was *record.CheckMark) bool { return was.Name == now.Name && was.Status == record.Pass }
+		slipped := func(was *record.CheckMark) bool { return was.Name == now.Name && was.Status != record.Pass }
+		return now.Status == record.Fail && !now.Advisory && old.hasMark(held) && !old.hasMark(slipped)
+	})
 }
 
 // filter picks a run's cases. An empty field picks all.
@@ -238,7 +247,7 @@ func (f filter) apply(now, was *run) (picked []*row, counts [6]int, all int) {
 			continue
 		}
 		move := own.since(was)
-		in := [...]bool{move == regressed, move == fixed, own.Status == record.Fail, own.Flaky(), own.Unmeasured > 0, own.Status == record.Pass}
+		in := [...]bool{move == regressed, move == fixed, own.Status == record.Fail, own.Flaky(), own.Status == record.Unmeasured, own.Status == record.Pass}
 		for i, is := range in {
 			if is {
 				counts[i]++

@@ -242,6 +242,10 @@ func metricTitle(name string) string {
 	}
 	if title, known := titles[name]; known {
 		return title
+	} else if k, found := strings.CutPrefix(name, "pass^"); found {
+		return "All of " + k + " tries pass"
+	} else if k, found := strings.CutPrefix(name, "pass@"); found {
+		return "Any of " + k + " tries passes"
 	}
 	return name
 }

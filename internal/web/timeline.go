@@ -56,7 +56,7 @@ func newTimeline(graded record.Graded, whole func(part string) link) timeline {
 
 func callName(call *record.Call) string {
 	switch {
-	case call.Opinion != nil:
+	case call.Opinion != nil && cmp.Or(call.Opinion.Part, call.Opinion.Check) != record.ByJudge:
 		return cmp.Or(call.Opinion.Part, call.Opinion.Check)
 	case call.Kind == record.ToolCall && len(call.ToolCalls) > 0:
 		return call.ToolCalls[0].Name

@@ -63,6 +63,8 @@ document.addEventListener("click", (event) => {
   if (link instanceof HTMLAnchorElement && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
     event.preventDefault();
     void swap(link);
+  } else if (event.target instanceof Element && event.target.matches("aside .close")) {
+    event.target.closest("aside")?.classList.remove("chosen");
   }
 });
 
