@@ -50,21 +50,39 @@ func (e *Engine) Load(run *record.Run) (*Graded, error) {
 
 // LoadUnder reads a run's grades under a rubric that it has been graded by.
 func (e *Engine) LoadUnder(run *record.Run, version string) (*Graded, error) {
-	stored, err := e.Store()
+	grader, plan, err := e.restore(run, version)
 	if err != nil {
 		return nil, err
+	}
+	defer grader.Close()
+	return e.read(run, grader, plan)
+}
+
+// restore rebuilds a stored rubric, and reads a run's cases as it saw them.
+func (e *Engine) restore(run *record.Run, version string) (*grade.Grader, []record.Planned, error) {
+	stored, err := e.Store()
+	if err != nil {
+		return nil, nil, err
 	}
 	rubric, err := stored.Rubric(version)
 	if err != nil {
-		return nil, fmt.Errorf("rubric %s: %w", version, err)
+		return nil, nil, fmt.Errorf("rubric %s: %w", version, err)
 	}
 	plan, err := stored.Plan(run.ID, version)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	grader := grade.Restore(rubric, &check.Env{Dir: e.Dir, Blobs: stored, Cache: stored, Scrub: func(text string) string { return text }})
-	defer grader.Close()
-	return e.read(run, grader, plan)
+	return grade.Restore(rubric, &check.Env{Dir: e.Dir, Blobs: stored, Cache: stored, Scrub: func(text string) string { return text }}), plan, nil
+}
+
+// follow sets the run's cases. The error is of checks that cannot be built here.
+func (g *Graded) follow(plan []record.Planned, grader *grade.Grader) (unbuilt error) {
+	g.Plan, g.Cases, g.Planned = plan, record.CasesOf(plan), make(map[string]int, len(plan))
+	for _, planned := range plan {
+		g.Planned[planned.Case.ID] = len(planned.Samples)
+	}
+	g.Pools, unbuilt = grader.Pools(g.Cases)
+	return unbuilt
 }
 
 func (e *Engine) read(run *record.Run, grader *grade.Grader, plan []record.Planned) (*Graded, error) {
@@ -72,17 +90,12 @@ func (e *Engine) read(run *record.Run, grader *grade.Grader, plan []record.Plann
 	if err != nil {
 		return nil, err
 	}
-	g := &Graded{Run: run, Rubric: grader.Rubric.Version, Plan: plan, store: stored}
-	g.Cases, g.Planned = record.CasesOf(plan), make(map[string]int, len(plan))
-	for _, planned := range plan {
-		g.Planned[planned.Case.ID] = len(planned.Samples)
-	}
+	g := &Graded{Run: run, Rubric: grader.Rubric.Version, store: stored}
 	if g.Scores, err = stored.Scores(run.ID, g.Rubric); err != nil {
 		return nil, err
 	}
 	// A stored run may come from another machine, where its checks could be built and here cannot. Its grades stand.
-	pools, unbuilt := grader.Pools(g.Cases)
-	g.Pools = pools
+	unbuilt := g.follow(plan, grader)
 	g.Summary = sync.OnceValue(func() *metric.Summary {
 		summary := metric.Summarize(g.Set)
 		if unbuilt != nil {
@@ -105,7 +118,16 @@ func (g *Graded) scoresOf(id string) []record.Score {
 
 func (g *Graded) keepSummary() error {
 	summary := g.Summary()
-	return g.store.FinishGrading(g.Run.ID, g.Rubric, record.ValueOf(Totals{summary.Counts, summary.Metrics, summary.Repeats}))
+	if err := g.store.FinishGrading(g.Run.ID, g.Rubric, record.ValueOf(Totals{summary.Counts, summary.Metrics, summary.Repeats})); err != nil || len(g.Cases) > digestedAtOnce {
+		return err
+	}
+	gradings, err := g.store.Gradings(g.Run.ID)
+	for _, grading := range gradings {
+		if grading.Rubric == g.Rubric {
+			g.keepDigest(grading)
+		}
+	}
+	return err
 }
 
 // Status is the worst of the run's cases. A run that is not complete is never a pass.

@@ -34,6 +34,9 @@ func (s *Store) Get(hash string) (content []byte, err error) {
 	return content, err
 }
 
+// RunKey names a cached result that is deleted with its run.
+func RunKey(runID, name string) string { return "run/" + runID + "/" + name }
+
 // Load returns a cached result.
 func (s *Store) Load(key string) (value []byte, found bool) {
 	err := s.patiently(func() error { return s.db.QueryRow(`SELECT content FROM cache WHERE name = $1`, key).Scan(&value) })

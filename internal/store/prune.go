@@ -14,7 +14,7 @@ func (s *Store) Delete(runIDs []string) error {
 		for _, table := range []string{"grades", "gradings", "samples", "plans"} {
 			batch = append(batch, row{`DELETE FROM ` + table + ` WHERE run_id = $1`, []any{id}})
 		}
-		batch = append(batch, row{`DELETE FROM runs WHERE id = $1`, []any{id}})
+		batch = append(batch, row{`DELETE FROM runs WHERE id = $1`, []any{id}}, row{`DELETE FROM cache WHERE name LIKE $1`, []any{RunKey(id, "%")}})
 	}
 	return s.commit(batch)
 }

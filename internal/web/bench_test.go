@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -38,8 +39,8 @@ func cpuMilliseconds(work func()) float64 {
 	return float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano()) / float64(time.Millisecond)
 }
 
-// BenchmarkPages serves a history of 500 runs. Two have 100,000 samples, and another has an output of 5 MB. The viewer has
-// read ahead, as `view` does when it starts.
+// BenchmarkPages serves a history of 500 runs. Two have 100,000 samples, and another has an output of 5 MB. A first visit is
+// to a viewer that has read nothing yet.
 func BenchmarkPages(b *testing.B) {
 	s := newSite(b, map[string]string{"holdfast.yaml": "target: {outputs: rows.csv}\nchecks: [routing]\n", "rows.csv": routed(20, 1, 7)})
 	for range 496 {
@@ -65,8 +66,7 @@ func BenchmarkPages(b *testing.B) {
 		s.run(engine.RunOptions{Label: side})
 	}
 
-	viewer := New(s.engine())
-	b.Logf("reading ahead took %.0f ms of CPU", cpuMilliseconds(viewer.Warm))
+	e := s.engine()
 	for _, page := range [][2]string{
 		{"history", "/"}, {"run", "/runs/after?against=before"}, {"last-page", "/runs/after?against=before&page=200"},
 		{"search", "/runs/after?against=before&q=number+19&check=routing&show=regressed"}, {"case", "/runs/after/case?id=m23"},
@@ -76,6 +76,7 @@ func BenchmarkPages(b *testing.B) {
 		{"large-case", "/runs/large/case?id=large"}, {"large-text", "/runs/large/text?id=large&page=40"}, {"large-document", "/runs/large/document?id=large&page=40"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
+			var viewer *Viewer
 			visit := func() {
 				answer := httptest.NewRecorder()
 				viewer.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, page[1], nil))
@@ -83,12 +84,16 @@ func BenchmarkPages(b *testing.B) {
 					b.Fatal(words(body))
 				}
 			}
-			first, later := cpuMilliseconds(visit), 0.0
+			first, later := 0.0, 0.0
 			for b.Loop() {
+				viewer = New(e)
+				runtime.GC()
+				first += cpuMilliseconds(visit)
+				runtime.GC()
 				later += cpuMilliseconds(visit)
 			}
-			b.ReportMetric(later/float64(b.N), "cpu-ms/op")
-			b.ReportMetric(first, "first-cpu-ms")
+			b.ReportMetric(first/float64(b.N), "first-cpu-ms")
+			b.ReportMetric(later/float64(b.N), "later-cpu-ms")
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -78,7 +79,7 @@ func diffCase(sides [2][]*run, caseID string) (*caseDiff, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.Case, calls[side] = picked.run.byID[caseID].Case, graded.Sample.ModelCalls()
+		d.Case, calls[side] = cmp.Or(picked.run.byID[caseID].Case, d.Case), graded.Sample.ModelCalls()
 		d.Sides[side] = diffSide{picked.run.Name(), runLink(picked.run.Run.ID, "case", "id", caseID, "sample", picked.index), graded.Grade.Status, graded.Grade.Reason}
 		if outputs[side], _ = readable(graded.Sample.Output, nil); graded.Sample.File != nil {
 			if doc, err := picked.run.Document(graded.Sample.File, ""); err == nil { // the checks have reported one that cannot be read
@@ -121,15 +122,20 @@ func (v *Viewer) changesPage(r *http.Request) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sides [2][]*run
-	for side, name := range []string{"a", "b"} {
-		opened, err := l.named(r.FormValue(name))
-		if err != nil {
-			return nil, err
-		}
-		sides[side] = []*run{opened}
+	described, err := l.find(r.FormValue("a"))
+	if err != nil {
+		return nil, err
 	}
-	own, err := sides[1][0].row(r.FormValue("id"))
+	was, err := l.openNumbers(described)
+	if err != nil {
+		return nil, err
+	}
+	now, err := l.named(r.FormValue("b"))
+	if err != nil {
+		return nil, err
+	}
+	sides := [2][]*run{{was}, {now}}
+	own, err := now.row(r.FormValue("id"))
 	if err != nil {
 		return nil, err
 	}
@@ -137,5 +143,5 @@ func (v *Viewer) changesPage(r *http.Request) (*page, error) {
 	return &page{Title: own.Case.ID, Section: "compare", template: "changes", data: struct {
 		*caseDiff
 		Whole link
-	}{d, address("/compare", "a", sides[0][0].Handle(), "b", sides[1][0].Handle())}}, err
+	}{d, address("/compare", "a", was.Handle(), "b", now.Handle())}}, err
 }

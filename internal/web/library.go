@@ -104,6 +104,15 @@ func (l *library) baseline() (*record.Run, error) {
 
 // open returns a run as it was last graded, or under a rubric. It is read again only when its grades have changed.
 func (l *library) open(described *record.Run, rubric string) (*run, error) {
+	return l.load(&l.runs, l.engine.LoadGrading, described, rubric)
+}
+
+// openNumbers is open for a page that shows nothing of the cases but their ids.
+func (l *library) openNumbers(described *record.Run) (*run, error) {
+	return l.load(&l.numbers, l.engine.LoadNumbers, described, "")
+}
+
+func (l *library) load(kept *memo[*run], load func(*record.Run, store.Grading) (*engine.Graded, error), described *record.Run, rubric string) (*run, error) {
 	gradings, err := l.store.Gradings(described.ID)
 	if err != nil {
 		return nil, err
@@ -114,18 +123,18 @@ func (l *library) open(described *record.Run, rubric string) (*run, error) {
 	}
 	grading := gradings[len(gradings)-1]
 	going := grading.Summary == "" && described.Stopped == ""
-	get, version := l.runs.get, fmt.Sprint(grading.Graded.UnixNano(), described.Complete, described.Stopped, grading.Summary)
+	get, version := kept.get, fmt.Sprint(grading.Graded.UnixNano(), described.Complete, described.Stopped, grading.Summary)
 	if grading.Summary == "" || !described.Complete {
 		graded, err := l.store.CountGrades(described.ID, grading.Rubric)
 		if err != nil {
 			return nil, err
 		}
 		if version += strconv.Itoa(graded); going {
-			get = l.runs.recent
+			get = kept.recent
 		}
 	}
 	return get(described.ID+grading.Rubric, version, func() (*run, error) {
-		graded, err := l.engine.LoadUnder(described, grading.Rubric)
+		graded, err := load(described, grading)
 		if err != nil {
 			return nil, err
 		}
@@ -208,7 +217,7 @@ func (v *Viewer) Warm() {
 	if ran := l.ran(); err == nil && len(ran) > 0 {
 		_, _ = l.open(ran[0].Run, "")
 		if was, _ := l.before(ran[0].Run); was != nil {
-			_, _ = l.open(was, "")
+			_, _ = l.openNumbers(was)
 		}
 		if latest := l.picker("", ""); latest.A != "" && latest.B != "" {
 			_, _ = l.compare(latest.A, latest.B, metric.PassRate)

@@ -30,8 +30,8 @@ func newMatrixView(runs []*run, all bool) (view *matrixView, rows []*row) {
 		view.Mixed = view.Mixed || r.Rubric != runs[0].Rubric
 		for _, own := range r.rows {
 			switch {
-			case slices.ContainsFunc(runs[:i], func(earlier *run) bool { return earlier.byID[own.Case.ID] != nil }):
-			case i > 0 || slices.ContainsFunc(runs[1:], func(other *run) bool { return !own.alike(other.byID[own.Case.ID]) }):
+			case slices.ContainsFunc(runs[:i], func(earlier *run) bool { return earlier.byID[own.ID] != nil }):
+			case i > 0 || slices.ContainsFunc(runs[1:], func(other *run) bool { return !own.alike(other.byID[own.ID]) }):
 				rows = append(rows, own)
 			case all:
 				alike = append(alike, own)
@@ -49,7 +49,7 @@ func (r *row) alike(other *row) bool {
 // Cells is one case in each run, or nil where a run lacks it.
 func (v *matrixView) Cells(own *row) (cells []*row) {
 	for _, r := range v.Runs {
-		cells = append(cells, r.byID[own.Case.ID])
+		cells = append(cells, r.byID[own.ID])
 	}
 	return cells
 }
@@ -102,7 +102,7 @@ func (v *Viewer) matrixPage(r *http.Request) (*page, error) {
 	})
 	runs := make([]*run, len(chosen))
 	for i, described := range chosen {
-		if runs[i], err = l.open(described, ""); err != nil {
+		if runs[i], err = l.openNumbers(described); err != nil {
 			return nil, err
 		}
 	}

@@ -132,6 +132,17 @@ func TestRunsCasesAndComparisons(t *testing.T) {
 	}
 }
 
+func TestRegressedIsAnyCheckThatHeldAndNowFails(t *testing.T) {
+	s := newSite(t, map[string]string{
+		"rows.csv":      "id,output\nworse,sorry\nsame,sorry\n",
+		"holdfast.yaml": "target: {outputs: rows.csv}\nchecks: [{contains: sorry}, {contains: please}]\n",
+	})
+	s.run(engine.RunOptions{})
+	s.write("rows.csv", "id,output\nworse,no\nsame,sorry\n")
+	s.run(engine.RunOptions{})
+	s.shows("/runs/last?show=regressed", "1 regressed", "(fail) worse regressed", "!same")
+}
+
 func TestVariantsAreAMatrix(t *testing.T) {
 	s := support(t)
 	s.provider.SetRules([]mock.Rule{{Match: "gpt-4o-mini", Reply: "sorry"}, {Match: "lamp", Reply: "no"}, {Reply: "sorry"}})

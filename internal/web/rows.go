@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"holdfast/internal/engine"
 	"holdfast/internal/metric"
@@ -25,40 +26,52 @@ type run struct {
 	version string
 	rows    []*row // failures first, then what was not measured
 	byID    map[string]*row
+	texts   func() []string // of each row, for searching
 }
 
 // row is one case of a run.
 type row struct {
-	Case   *record.Case
+	ID     string
+	Case   *record.Case // nil when only the run's numbers were read
 	Status record.Status
 	metric.Tally
 
 	scores []record.Score
-	text   string // for searching
 }
 
 func newRun(graded *engine.Graded) *run {
 	tallies := graded.Summary().Cases
 	r := &run{Graded: graded, Warnings: report.Run{Graded: graded}.Warnings(), byID: make(map[string]*row, len(tallies))}
 	rows, byStatus := make([]row, len(tallies)), map[record.Status][]*row{}
-	for i, c := range graded.Cases {
-		input := c.Input.Text()
-		words := append([]string{c.ID, c.Bucket, c.Expectation, c.Why, input[:min(len(input), searched)]}, c.Tags...)
-		rows[i] = row{Case: c, Status: tallies[i].Status, Tally: tallies[i].Tally, text: strings.ToLower(strings.Join(words, "\n"))}
-		r.byID[c.ID], byStatus[rows[i].Status] = &rows[i], append(byStatus[rows[i].Status], &rows[i])
+	for i, tally := range tallies {
+		if rows[i] = (row{ID: tally.ID, Status: tally.Status, Tally: tally.Tally}); graded.Cases != nil {
+			rows[i].Case = graded.Cases[i]
+		}
+		r.byID[tally.ID], byStatus[tally.Status] = &rows[i], append(byStatus[tally.Status], &rows[i])
 	}
 	r.rows = slices.Concat(byStatus[record.Fail], byStatus[record.Unmeasured], byStatus[record.Pass])
 	first := 0
 	for i, score := range graded.Scores {
-		if score.Case != graded.Scores[first].Case {
-			first = i
+		if i+1 < len(graded.Scores) && graded.Scores[i+1].Case == score.Case {
+			continue
 		}
 		if own := r.byID[score.Case]; own != nil {
-			own.scores, r.Costed = graded.Scores[first:i+1], r.Costed || score.Cost != nil
+			own.scores = graded.Scores[first : i+1]
 		}
+		first = i + 1
 	}
-	r.Defects = defectsOf(graded.Summary().Sections)
+	r.Costed = slices.ContainsFunc(graded.Scores, func(score record.Score) bool { return score.Cost != nil })
+	r.Defects, r.texts = defectsOf(graded.Summary().Sections), sync.OnceValue(r.searchable)
 	return r
+}
+
+func (r *run) searchable() []string {
+	texts := make([]string, len(r.rows))
+	for i, own := range r.rows {
+		c, input := own.Case, own.Case.Input.Text()
+		texts[i] = strings.ToLower(strings.Join(append([]string{c.ID, c.Bucket, c.Expectation, c.Why, input[:min(len(input), searched)]}, c.Tags...), "\n"))
+	}
+	return texts
 }
 
 func defectsOf(sections []record.Section) (names []string) {
@@ -124,7 +137,7 @@ func (r *run) reason(own *row) (string, error) {
 		return "", nil
 	}
 	if score := own.first(own.Status); score != nil {
-		return r.Reason(own.Case.ID, score.Index)
+		return r.Reason(own.ID, score.Index)
 	}
 	return "not every sample has been drawn and graded", nil
 }
@@ -213,7 +226,7 @@ func (r *row) since(was *run) string {
 	if was == nil {
 		return ""
 	}
-	switch old := was.byID[r.Case.ID]; {
+	switch old := was.byID[r.ID]; {
 	case old == nil:
 	case r.Status == record.Fail && (old.Status == record.Pass || r.failsWhatHeldIn(old)):
 		return regressed
@@ -242,8 +255,8 @@ var shows = []string{regressed, fixed, "failed", "flaky", "unmeasured", "passed"
 func (f filter) apply(now, was *run) (picked []*row, counts [6]int, all int) {
 	words, shown := strings.Fields(strings.ToLower(f.Search)), slices.Index(shows, f.Show)
 	var worse []*row
-	for _, own := range now.rows {
-		if !f.matches(own, words) {
+	for i, own := range now.rows {
+		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(now.texts()[i], word) }) || !f.matches(own) {
 			continue
 		}
 		move := own.since(was)
@@ -264,12 +277,7 @@ func (f filter) apply(now, was *run) (picked []*row, counts [6]int, all int) {
 	return append(worse, picked...), counts, all
 }
 
-func (f filter) matches(own *row, words []string) bool {
-	for _, word := range words {
-		if !strings.Contains(own.text, word) {
-			return false
-		}
-	}
+func (f filter) matches(own *row) bool {
 	return (f.Bucket == "" || own.Case.Bucket == f.Bucket) &&
 		(f.Check == "" || own.hasMark(func(m *record.CheckMark) bool {
 			return m.Name == f.Check && (m.Status == record.Fail || m.Status == record.Unmeasured)

@@ -129,15 +129,17 @@ func (v *Viewer) runPage(r *http.Request) (*page, error) {
 }
 
 func (l *library) against(r *http.Request, now *run) (was *run, role string, err error) {
+	var described *record.Run
 	if name := r.FormValue("against"); name != "" {
-		was, err = l.named(name)
-		return was, "run " + name, err
+		described, err = l.find(name)
+		role = "run " + name
+	} else {
+		described, role = l.before(now.Run)
 	}
-	if described, role := l.before(now.Run); described != nil {
-		was, err = l.open(described, "")
-		return was, role, err
+	if described != nil {
+		was, err = l.openNumbers(described)
 	}
-	return nil, "", nil
+	return was, role, err
 }
 
 func newRunView(top runHead) (*runView, error) {

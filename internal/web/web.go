@@ -34,6 +34,7 @@ type Viewer struct {
 	author func() string // git's user.name
 
 	runs      memo[*run]
+	numbers   memo[*run]
 	baselines memo[string]
 	gates     memo[*gate.Result]
 	gateLines sync.Map
