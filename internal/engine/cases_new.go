@@ -47,7 +47,9 @@ func (e *Engine) Pick(each int, options WriteOptions) (*NewCases, error) {
 		}
 		c := u.caseOf(item)
 		c.Bucket, c.Why, c.Expectation = choice.Bucket, choice.Why, suite.Unwritten
-		w.add(c, nil)
+		if _, err := w.add(c, stored); err != nil {
+			return nil, err
+		}
 	}
 	return &w.NewCases, w.write("Chosen from production. Write each expectation: one sentence that says what must hold of the output.")
 }
@@ -120,7 +122,9 @@ func (e *Engine) AddCase(ctx context.Context, options AddOptions) (*NewCases, er
 	if err != nil {
 		return nil, err
 	}
-	c = w.add(c, stored)
+	if c, err = w.add(c, stored); err != nil {
+		return nil, err
+	}
 	if err := w.review(ctx, c, stored); err != nil {
 		return nil, err
 	}

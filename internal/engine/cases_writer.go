@@ -1,16 +1,19 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"holdfast/internal/grade"
+	"holdfast/internal/personal"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 	"holdfast/internal/suite"
@@ -40,12 +43,12 @@ type caseWriter struct {
 	suite   *Upkeep
 	options WriteOptions
 	ids     map[string]bool
-	files   map[string]func() ([]byte, error) // to write beside it
+	files   map[string][]byte // to write beside it
 }
 
 // newWriter also counts the cases already in its file among the suite's, so that none is made twice.
 func (u *Upkeep) newWriter(name string, options WriteOptions) (*caseWriter, error) {
-	w := &caseWriter{suite: u, options: options, ids: map[string]bool{}, files: map[string]func() ([]byte, error){}}
+	w := &caseWriter{suite: u, options: options, ids: map[string]bool{}, files: map[string][]byte{}}
 	if w.File = cmp.Or(options.Out, u.Suite.PathFor(name)); !suite.IsYAML(w.File) {
 		w.File = filepath.Join(w.File, name)
 	}
@@ -63,15 +66,16 @@ func (u *Upkeep) newWriter(name string, options WriteOptions) (*caseWriter, erro
 }
 
 // add returns the case as it will be read back. blobs holds its files.
-func (w *caseWriter) add(c *record.Case, blobs record.Blobs) *record.Case {
+func (w *caseWriter) add(c *record.Case, blobs record.Blobs) (*record.Case, error) {
 	plain := *c
 	plain.Selected, plain.Meta, plain.Files = time.Now().Format(time.DateOnly), "", nil
 	written := spec.Node{Value: w.suite.scrubbed(record.ValueOf(&plain))}.Members()
 	if c.Meta != "" {
 		written = append(written, member("meta", w.suite.scrubbed(c.Meta)))
 	}
+	var redactor personal.Redactor
 	if !w.options.KeepPersonal {
-		w.Replaced += upkeep.Redact(written)
+		upkeep.Redact(written, &redactor)
 	}
 	plain = record.Case{Files: c.Files}
 	_ = spec.Object(written).Decode(&plain) // it was encoded from the same type
@@ -79,15 +83,32 @@ func (w *caseWriter) add(c *record.Case, blobs record.Blobs) *record.Case {
 		plain.ID = stem + "-" + strconv.Itoa(n)
 	}
 	w.ids[plain.ID], written[0].Value = true, record.String(plain.ID)
-	w.Cases = append(w.Cases, spec.Object(w.withFiles(written, c, blobs)))
-	return &plain
+	written, err := w.withFiles(written, c, blobs, &redactor)
+	w.Cases, w.Replaced = append(w.Cases, spec.Object(written)), w.Replaced+redactor.Replaced()
+	return &plain, err
 }
 
 // withFiles names a copy of each of the case's stored files.
-func (w *caseWriter) withFiles(written []spec.Member, c *record.Case, blobs record.Blobs) []spec.Member {
+func (w *caseWriter) withFiles(written []spec.Member, c *record.Case, blobs record.Blobs, redactor *personal.Redactor) (_ []spec.Member, err error) {
+	nameOf := func(name string) string {
+		if w.options.KeepPersonal {
+			return name
+		}
+		ending := filepath.Ext(name)
+		return redactor.Text(strings.TrimSuffix(name, ending)) + ending
+	}
 	copyOf := func(file record.File) record.Value {
-		path := "files/" + file.Hash[:min(12, len(file.Hash))] + "/" + filepath.Base(file.Name)
-		w.files[path] = func() ([]byte, error) { return blobs.Get(file.Hash) }
+		content, unread := blobs.Get(file.Hash)
+		switch err = cmp.Or(err, unread); {
+		case w.options.KeepPersonal:
+		case isText(content):
+			content = []byte(redactor.File(string(content)))
+		default:
+			w.Warnings = append(w.Warnings, nameOf(file.Name)+" is not text, and was copied as it is: look for personal data in it before you commit")
+		}
+		// A glob would take a placeholder's brackets for a set of characters.
+		path := "files/" + record.Hash(content)[:12] + "/" + strings.NewReplacer("[", "", "]", "").Replace(nameOf(filepath.Base(file.Name)))
+		w.files[path] = content
 		return record.String(path)
 	}
 	if at := slices.IndexFunc(written, func(m spec.Member) bool { return m.Key == "evidence" }); at >= 0 {
@@ -103,12 +124,17 @@ func (w *caseWriter) withFiles(written []spec.Member, c *record.Case, blobs reco
 	}
 	var attached []spec.Member
 	for _, file := range c.Files {
-		attached = append(attached, member(file.Name, copyOf(file)))
+		attached = append(attached, member(nameOf(file.Name), copyOf(file)))
 	}
 	if attached != nil {
 		written = append(written, member("files", spec.Object(attached)))
 	}
-	return written
+	return written, err
+}
+
+// isText leaves out PDF, which can be all ASCII and breaks when its length changes.
+func isText(content []byte) bool {
+	return utf8.Valid(content) && bytes.IndexByte(content, 0) < 0 && !bytes.HasPrefix(content, []byte("%PDF"))
 }
 
 // review refuses checks that cannot be built, and says what the case still lacks.
@@ -141,18 +167,14 @@ func (w *caseWriter) write(comment string) error {
 	if w.options.DryRun || len(w.Cases) == 0 {
 		return nil
 	}
-	for name, read := range w.files {
+	for name, content := range w.files {
 		path := filepath.Join(filepath.Dir(w.File), filepath.FromSlash(name))
-		content, err := read()
-		if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
 		if err := os.WriteFile(path, content, 0o666); err != nil {
 			return err
 		}
-	}
-	if len(w.files) > 0 && !w.options.KeepPersonal {
-		w.Warnings = append(w.Warnings, "the files that it uses were copied as they are: look for personal data in them before you commit")
 	}
 	if err := suite.Append(w.File, comment, w.Cases); err != nil {
 		return err

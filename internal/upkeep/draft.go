@@ -32,9 +32,8 @@ func CaseOf(item *record.Item) *record.Case {
 	return c
 }
 
-// Redact replaces the personal data in a case as it is written, and returns how many values that was.
-func Redact(written []spec.Member) (replaced int) {
-	var redactor personal.Redactor
+// Redact replaces the personal data in a case as it is written.
+func Redact(written []spec.Member, redactor *personal.Redactor) {
 	for i, member := range written {
 		redacted := spec.Node{Value: redactor.Value(spec.Object(written[i : i+1]))}.Get(member.Key).Value
 		if member.Key == "id" && redacted != member.Value {
@@ -42,5 +41,4 @@ func Redact(written []spec.Member) (replaced int) {
 		}
 		written[i].Value = redacted
 	}
-	return redactor.Replaced()
 }
