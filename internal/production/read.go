@@ -206,6 +206,8 @@ func (r *Reader) Item(row table.Row) (item *record.Item, err error) {
 		faults[0] = row.Errorf("this row has no %s", r.column(row, "id"))
 	} else if !isName(item.ID) || !isName(item.Route) {
 		faults[0] = row.Errorf("%v", errNoName)
+	} else if isRounded(item.ID) {
+		faults[0] = row.Errorf("a spreadsheet has rounded the id to %s, which other items may share: export it again with that column as text", item.ID)
 	}
 	if cell("time") != "" {
 		item.Time, faults[1] = r.time(row)

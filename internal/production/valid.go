@@ -3,8 +3,10 @@ package production
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"holdfast/internal/record"
@@ -25,6 +27,11 @@ func IsBadRow(err error) bool {
 var errNoName = errors.New("an id or a route must be text of at most 500 bytes")
 
 func isName(text string) bool { return len(text) <= 500 && !strings.Contains(text, "\x00") }
+
+var roundedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d(?:[.,]\d+)?E\+0?[1-9]\d$`) })
+
+// isRounded recognises what a spreadsheet writes for a number of twelve digits or more, such as 1.23457E+15.
+func isRounded(id string) bool { return strings.Contains(id, "E+") && roundedNumber().MatchString(id) }
 
 // isPlausible refuses the 1900-01-01, 1970-01-01 and 9999-12-31 that exports write for "unknown".
 func isPlausible(moment time.Time) bool {

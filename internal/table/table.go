@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -110,12 +111,15 @@ func Blank(cell record.Value) bool {
 	return cell.IsNull() || cell.IsString() && strings.TrimSpace(cell.Text()) == ""
 }
 
-// Structured returns the JSON object or list that a cell's text spells, and any other cell as it is.
+// Structured returns the object or list that a cell's text spells in JSON or Python, and any other cell as it is.
 func Structured(cell record.Value) record.Value {
-	if strings.HasPrefix(string(cell), `"{`) || strings.HasPrefix(string(cell), `"[`) {
-		return cell.Parsed()
+	if !strings.HasPrefix(string(cell), `"{`) && !strings.HasPrefix(string(cell), `"[`) {
+		return cell
 	}
-	return cell
+	if parsed := cell.Parsed(); parsed != cell || !strings.Contains(string(cell), "'") {
+		return parsed
+	}
+	return cmp.Or(pythonLiteral(cell.Text()), cell)
 }
 
 // Extensions lists the endings of the files that Rows reads, apart from .txt.

@@ -8,7 +8,6 @@ import (
 
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
-	"holdfast/internal/table"
 )
 
 // The kinds of damage.
@@ -47,7 +46,7 @@ func Damages(samples []*record.Sample, at int) []Damage {
 	for _, output := range changedFigures(sample.Output) {
 		damages = append(damages, Damage{Figure, withOutput(sample, output), false})
 	}
-	parsed := spec.Node{Value: table.Structured(sample.Output)}
+	parsed := spec.Node{Value: sample.Output.Parsed()}
 	members := parsed.Members()
 	for _, i := range spread(len(members), mostOfAKind) {
 		output := parsed.Without(members[i].Key).Value
