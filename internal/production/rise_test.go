@@ -12,10 +12,14 @@ import (
 
 const firstWeek = record.Week(2900)
 
+// freshSeeds played no part in choosing the alarm's levels, which were tuned on seeds 0 to 26. Whoever tunes them again
+// must measure on others.
+const freshSeeds = 7_401_000
+
 // simulate gives the share of histories, of 1,000 items a week, in which a report read each week raises an alarm. The
 // chances are of an override, and optionally of an escalation and a complaint.
 func simulate(trials, history int, steady []float64, weeks int, then []float64) (share float64) {
-	random := stats.NewRand(uint64(history))
+	random := stats.NewRand(freshSeeds + uint64(history))
 	for range trials {
 		rates, alarmed := make([][]count, len(steady)), false
 		for week := 0; week < history+weeks && !alarmed; week++ {
