@@ -1,16 +1,18 @@
 package label
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"holdfast/internal/record"
+	"holdfast/internal/spec"
 	"holdfast/internal/table"
 )
 
 // noVerdict is what other tools write where a judge gave none.
-var noVerdict = []string{"unmeasured", "none", "n/a", "na", "nan", "error"}
+var noVerdict = []string{"unmeasured", "none", "error"}
 
 // Cell returns a column of a row as trimmed text, which is empty for a blank.
 func Cell(row table.Row, column string) string {
@@ -23,7 +25,7 @@ func Cell(row table.Row, column string) string {
 // Word reads a verdict from a column of a row.
 func Word(row table.Row, column string) (string, error) {
 	word, err := ParseWord(Cell(row, column))
-	if err != nil && !slices.Contains(noVerdict, strings.ToLower(Cell(row, column))) {
+	if err != nil && !table.Unknown(Cell(row, column)) && !slices.Contains(noVerdict, strings.ToLower(Cell(row, column))) {
 		return "", row.Errorf("%s: %v", column, err)
 	}
 	return word, nil
@@ -34,6 +36,7 @@ func Word(row table.Row, column string) (string, error) {
 func MeasureFile(path string, options table.Options, threshold Threshold) (m *Measure, warnings []string, err error) {
 	options.Known = []string{"id", "judge", "human", "defect", "output"}
 	m, met, repeats := &Measure{Name: path}, map[[2]string]bool{}, 0
+	firstSaid := map[string]record.Origin{}
 	for row, err := range table.Rows(path, options) {
 		if err != nil {
 			return nil, nil, err
@@ -48,6 +51,11 @@ func MeasureFile(path string, options table.Options, threshold Threshold) (m *Me
 			met[key] = true
 		}
 		m.addRow(given)
+		firstSaid[given.Human] = cmp.Or(firstSaid[given.Human], row.Origin)
+	}
+	// Beside "correct", and with no other word for a finding, "wrong" is more likely said of the output than of the judge.
+	if said := func(word string) bool { return firstSaid[word].Line > 0 }; said(Wrong) && said(Pass) && !said(Fail) && !said(Real) && !said(Overstated) {
+		return nil, nil, spec.Errorf(firstSaid[Wrong], `human: "wrong" could be said of the output or of the judge's finding: write fail for an output that is wrong`)
 	}
 	if m.Labels == 0 {
 		return nil, nil, fmt.Errorf("%s has no row with both verdicts: it needs the columns id, judge and human", path)
