@@ -134,6 +134,7 @@ func lastLine(text string) string {
 type scriptVerdict struct {
 	Pass     *bool              `json:"pass"`
 	Status   record.Status      `json:"status"`
+	Verdict  record.Status      `json:"verdict"`
 	Reason   string             `json:"reason"`
 	Expected record.Value       `json:"expected"`
 	Actual   record.Value       `json:"actual"`
@@ -161,7 +162,7 @@ func readVerdict(stdout string) (record.Verdict, error) {
 	default:
 		said.Status = record.Status(word)
 	}
-	if said.Pass != nil && !*said.Pass {
+	if said.Status = cmp.Or(said.Status, said.Verdict); said.Pass != nil && !*said.Pass || said.Verdict == record.Fail {
 		said.Status = record.Fail
 	} else if said.Pass != nil {
 		said.Status = cmp.Or(said.Status, record.Pass)

@@ -41,6 +41,7 @@ type Compiled struct {
 
 // Compile builds a check from `kind: value` with its common keys, or from a bare kind.
 func Compile(node spec.Node, env *Env) (*Compiled, error) {
+	node = levelled(node)
 	kind, value, err := kindOf(node)
 	if err != nil {
 		return nil, err

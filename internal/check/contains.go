@@ -103,7 +103,7 @@ func (n needle) indexIn(text string) int {
 func numberText(value record.Value) string {
 	if value = structured(value); value.IsList() || value.IsObject() {
 		if spaced, err := jsontext.AppendFormat(nil, []byte(value), jsontext.SpaceAfterComma(true), jsontext.AllowDuplicateNames(true)); err == nil {
-			return string(spaced)
+			return readable(record.Value(spaced))
 		}
 	}
 	return value.Text()

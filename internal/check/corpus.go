@@ -127,8 +127,9 @@ func namesIn(node spec.Node) (names []string) {
 
 // offeredItems is the sample's evidence, with what the corpus adds to it. An item that could not be read has no Text.
 func offeredItems(env *Env, corpus *retrieval.Corpus, s *Subject) []retrieval.Item {
-	items := make([]retrieval.Item, len(s.Evidence()))
-	for i, given := range s.Evidence() {
+	evidence := splitIDs(corpus, s)
+	items := make([]retrieval.Item, len(evidence))
+	for i, given := range evidence {
 		item, listed := corpus.Get(given.ID)
 		item.ID, item.Kind = given.ID, cmp.Or(given.Kind, item.Kind)
 		if given.File != nil {
@@ -141,6 +142,32 @@ func offeredItems(env *Env, corpus *retrieval.Corpus, s *Subject) []retrieval.It
 		items[i] = item
 	}
 	return items
+}
+
+// splitIDs is the sample's evidence, with a lone text such as "a, b" as the list that a spreadsheet's cell means by it.
+// The case or the corpus must know one of the pieces as an id, and not the whole.
+func splitIDs(corpus *retrieval.Corpus, s *Subject) []record.Evidence {
+	evidence := s.Evidence()
+	if len(evidence) != 1 || evidence[0].ID != evidence[0].Text {
+		return evidence
+	}
+	relevant := namesIn(spec.Node{Value: s.Case.Relevant})
+	if graded := (spec.Node{Value: s.Case.Relevant}).Members(); graded != nil {
+		relevant = nil
+		for _, member := range graded {
+			relevant = append(relevant, member.Key)
+		}
+	}
+	isID := func(id string) bool { return corpus != nil && !corpus.Lacks(id) || slices.Contains(relevant, id) }
+	ids := namesIn(spec.Node{Value: record.String(evidence[0].ID)})
+	if isID(evidence[0].ID) || !slices.ContainsFunc(ids, isID) {
+		return evidence
+	}
+	split := make([]record.Evidence, len(ids))
+	for i, id := range ids {
+		split[i] = record.Evidence{ID: id, Text: id}
+	}
+	return split
 }
 
 // usedItems tells which items the delivered answer drew on.

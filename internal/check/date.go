@@ -49,7 +49,8 @@ const farOff = 3660
 
 func newDate(value spec.Node, env *Env) (Checker, error) {
 	rule := &dateRule{unit: "day", distance: calendar.Days}
-	value = respell(value, "days", "within days", "working_days", "within working days", "calendar", "holidays")
+	value = respell(value, "days", "within days", "within_days", "within days",
+		"working_days", "within working days", "within_working_days", "within working days", "calendar", "holidays")
 	if err := decodeEither(value, &rule.dateOptions, &rule.Value); err != nil {
 		return nil, err
 	}
@@ -135,10 +136,11 @@ func (r *dateRule) prepare(reference record.Value) (comparison, error) {
 	}
 	return func(s *Subject) record.Verdict {
 		var readings []reading
-		for _, date := range calendar.Dates(s.Text(), r.Order) {
+		text := readable(s.Value)
+		for _, date := range calendar.Dates(text, r.Order) {
 			readings = append(readings, r.read(wanted[0], date))
 		}
-		if r.Order == "" && r.Pick != "" && !r.readsAlikeInEitherOrder(s.Text()) {
+		if r.Order == "" && r.Pick != "" && !r.readsAlikeInEitherOrder(text) {
 			return undecided("a date could have its day or its month first: add `order: day-first` or `order: month-first`")
 		}
 		return r.Pick.decide(readings, expected, s.Value, "date", "`at`, `pick` or `order`")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"holdfast/internal/formula"
 	"holdfast/internal/record"
@@ -32,6 +33,9 @@ type expression struct {
 
 func compileExpression(source string) (*expression, error) {
 	parsed, err := formula.Parse(source, variableNames)
+	if err != nil && strings.Count(source, "(") > strings.Count(source, ")") {
+		err = fmt.Errorf("%w (YAML takes # for a comment: if it has one, put the expression in quotes)", err)
+	}
 	return &expression{source, parsed}, err
 }
 

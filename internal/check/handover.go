@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"holdfast/internal/exact"
 	"holdfast/internal/record"
@@ -37,9 +39,23 @@ func newHandover(value spec.Node, _ *Env) (Checker, error) {
 		uses, said := toolUses(s.Sample), loose.normal(stringsIn(spec.Node{Value: structured(s.Value)}))
 		return compared(slices.ContainsFunc(signs, func(sign string) bool {
 			used := slices.ContainsFunc(uses, func(use record.ToolUse) bool { return use.Name == sign })
-			return used || exact.Index(said, loose.normal(sign)) >= 0
+			return used || startsWord(said, loose.normal(sign))
 		}), expected, shown(s.Value))
 	}), nil
+}
+
+// startsWord finds "escalate" in "escalated", and not in "do_not_escalate" or "de-escalate".
+func startsWord(text, sign string) bool {
+	for from := 0; ; from++ {
+		at := exact.Index(text[from:], sign)
+		if at < 0 {
+			return false
+		}
+		from += at
+		if before, _ := utf8.DecodeLastRuneInString(text[:from]); !unicode.IsLower(before) && before != '_' && before != '-' {
+			return true
+		}
+	}
 }
 
 // stringsIn leaves out an object's keys unless their value is true, so that {"escalate": false} does not say "escalate".

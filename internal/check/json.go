@@ -39,7 +39,9 @@ type jsonCheck struct {
 
 func newJSON(value spec.Node, env *Env) (Checker, error) {
 	var options jsonOptions
-	if err := decodeEither(value, &options, &options.Schema); err != nil {
+	if value.Get("type").Present() {
+		options.Schema = value
+	} else if err := decodeEither(value, &options, &options.Schema); err != nil {
 		return nil, err
 	}
 	written := options.Schema

@@ -76,6 +76,18 @@ func entriesInDocument(env *Env, name, first string) ([]spec.Node, error) {
 		return nil, err
 	}
 	document, err := spec.Parse(filepath.Join(env.Dir, name), content)
+	members := document.Members()
+	for _, list := range members {
+		// An export often holds its list under one key, such as "items", beside a count or a date.
+		isOther := func(m spec.Member) bool { return m.Key != list.Key && m.Value.IsList() }
+		switch {
+		case !list.Value.IsList():
+		case len(members) == 1 || strings.HasPrefix(string(list.Value), "[{") && !slices.ContainsFunc(members, isOther):
+			return entriesOf(list.Node, first), nil
+		default:
+			return nil, list.Errorf("%q is one list among other keys: give the file a single list, in which each item has its %s", list.Key, first)
+		}
+	}
 	return entriesOf(document, first), err
 }
 

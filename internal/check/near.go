@@ -31,7 +31,8 @@ type nearOptions struct {
 
 func newNear(value spec.Node, _ *Env) (Checker, error) {
 	var options nearOptions
-	if err := decodeEither(respell(value, "tolerance", "within", "absolute", "within", "percent", "within %"), &options, &options.Value); err != nil {
+	value = respell(value, "tolerance", "within", "absolute", "within", "abs", "within", "percent", "within %", "expected", "value", "to", "value")
+	if err := decodeEither(value, &options, &options.Value); err != nil {
 		return nil, err
 	}
 	tolerance := new(big.Rat)

@@ -3,8 +3,9 @@ package check
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/cases"
@@ -40,41 +41,6 @@ func shown(value record.Value) string {
 		return `"` + record.Clip(value.Text(), shownLength) + `"`
 	}
 	return record.Clip(string(value), shownLength)
-}
-
-// decodeEither reads a mapping into a check's options, and anything else into its main option.
-func decodeEither(value spec.Node, options, main any) error {
-	if value.Value.IsObject() {
-		return value.Decode(options)
-	}
-	return value.Decode(main)
-}
-
-// decodeSwitch reads the options of a kind that is usually bare, and may be written `kind: true`.
-func decodeSwitch(value spec.Node, options any) error {
-	if value.Value == "true" {
-		return nil
-	}
-	return value.Decode(options)
-}
-
-// respell accepts other words for a check's keys, given as pairs of the other word and the key. A key may be followed
-// by a unit that the other word implies, as in "within days".
-func respell(value spec.Node, pairs ...string) spec.Node {
-	members, changed := value.Members(), false
-	for i, member := range members {
-		for pair := range slices.Chunk(pairs, 2) {
-			if key, unit, hasUnit := strings.Cut(pair[1], " "); member.Key == pair[0] {
-				if members[i].Key, changed = key, true; hasUnit {
-					members[i].Value = record.String(strings.TrimSuffix(member.Value.Text(), unit) + " " + unit)
-				}
-			}
-		}
-	}
-	if changed {
-		value.Value = spec.Object(members)
-	}
-	return value
 }
 
 // readable is a value's text, with the strings inside JSON spelt out: no "\u00e9" or "\n" hides a word.
@@ -162,11 +128,18 @@ func textKind(name string, prepare func(reference record.Value, o textOptions) (
 	}
 }
 
-// normal removes the differences that a reader cannot see, and case when asked.
+// lookAlikes are line ends, and the spaces and hyphens that models write to keep words together.
+var lookAlikes = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("\r\n", "\n", "\u00a0", " ", "\u202f", " ", "\u2010", "-", "\u2011", "-")
+})
+
+// normal removes the differences that a reader cannot see and, when asked, case and the curl of an apostrophe.
 func (o textOptions) normal(text string) string {
-	text = norm.NFC.String(strings.ReplaceAll(text, "\r\n", "\n"))
+	if strings.ContainsFunc(text, func(r rune) bool { return r == '\r' || r >= utf8.RuneSelf }) {
+		text = norm.NFC.String(lookAlikes().Replace(text))
+	}
 	if o.IgnoreCase {
-		return cases.Fold().String(text)
+		return cases.Fold().String(strings.ReplaceAll(text, "’", "'"))
 	}
 	return text
 }

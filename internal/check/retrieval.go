@@ -29,6 +29,7 @@ func init() {
 type retrievalOptions struct {
 	K        []int                 `json:"k" doc:"The cut-offs to report. The default is 5 and 10."`
 	Top      spec.Node             `json:"top" doc:"A relevant item must be this high; or, for each kind, one of that kind must. The default is the largest k."`
+	Kind     string                `json:"kind" doc:"The kind of item that must be as high as top."`
 	Min      map[string]spec.Share `json:"min" doc:"The least that passes for each metric, such as {recall@5: 0.8}."`
 	MinGrade float64               `json:"min_grade" doc:"The lowest grade that is relevant. The default is any above 0."`
 	Corpus   spec.Node             `json:"corpus" doc:"In place of the suite's corpus."`
@@ -43,7 +44,7 @@ type retrievalCheck struct {
 
 func newRetrieval(value spec.Node, env *Env) (_ Checker, err error) {
 	c := &retrievalCheck{env: env}
-	value = respell(value, "relevance_level", "min_grade", "thresholds", "min")
+	value = respell(value, "relevance_level", "min_grade", "thresholds", "min", "within", "top", "max_rank", "top")
 	if err := decodeEither(value, &c.retrievalOptions, &c.K); err != nil {
 		return nil, err
 	}
@@ -83,8 +84,10 @@ func (c *retrievalCheck) readTop() error {
 	if err := decodeEither(c.Top, &c.top, &top); err != nil {
 		return err
 	}
-	if len(c.top) == 0 && (c.Top.Present() || len(c.Min) == 0) {
-		c.top = map[string]int{retrieval.AnyKind: top}
+	if len(c.top) > 0 && c.Kind != retrieval.AnyKind {
+		return c.Top.Errorf("top needs one number when kind is given")
+	} else if len(c.top) == 0 && (c.Top.Present() || len(c.Min) == 0 || c.Kind != retrieval.AnyKind) {
+		c.top = map[string]int{c.Kind: top}
 	}
 	for _, place := range c.top {
 		if place < 1 {
@@ -106,7 +109,7 @@ func (c *retrievalCheck) judgementsOf(cs *record.Case) (judged retrieval.Judgeme
 		for _, item := range relevant.Items() {
 			id, grade := item.Value, record.Value("1")
 			if id.IsObject() {
-				id, grade = item.Get("id").Value, cmp.Or(item.Get("grade").Value, item.Get("relevance").Value, grade)
+				id, grade = item.Get("id").Value, cmp.Or(item.Get("grade").Value, item.Get("relevance").Value, item.Get("score").Value, grade)
 				kinds[id.Text()] = item.Get("kind").Value.Text()
 			}
 			if id.IsNull() || id.IsList() {

@@ -26,6 +26,7 @@ func TestRetrievalThresholds(t *testing.T) {
 		[2]string{"retrieval", "pass"},
 		[2]string{"retrieval: {top: {project: 3}}", "pass"},
 		[2]string{"retrieval: {top: {project: 2}}", "fail: expected one relevant project in the top 2, got the first at 3"},
+		[2]string{"retrieval: {kind: project, top: 2}", "fail: one relevant project in the top 2"},
 		[2]string{"retrieval: {top: {post: 3}}", "fail: none among 3"},
 		[2]string{"retrieval: {min: {recall@3: 60%}}", "pass"},
 		[2]string{"retrieval: {min: {recall@2: 0.5}}", "fail: recall@2 of at least 0.5, got 0.3333"},
@@ -46,6 +47,31 @@ func TestRetrievalThresholds(t *testing.T) {
 	a.Sample.Evidence = nil
 	for _, kind := range []string{"retrieval", "uses", "acronyms"} {
 		a.gives(t, kind, "unmeasured: no evidence")
+	}
+}
+
+func TestOneCellMayListTheEvidence(t *testing.T) {
+	for _, row := range []struct {
+		cell     string
+		relevant record.Value
+		mrr      float64
+	}{
+		{"a, b", `["b"]`, 0.5}, {"a;b", `{"b":2}`, 0.5}, {"a|b", `[{"id":"a","score":0},{"id":"b"}]`, 0.5}, {"Smith, Jones", `["Smith, Jones","Jones"]`, 1},
+	} {
+		a := answering("")
+		a.Relevant, a.Sample.Evidence = row.relevant, []record.Evidence{{ID: row.cell, Text: row.cell}}
+		if got := a.verdict(t, "retrieval").Metrics["mrr"]; got != row.mrr {
+			t.Errorf("%v: the MRR is %v", row, got)
+		}
+	}
+}
+
+func TestAListingMayStandUnderOneKey(t *testing.T) {
+	a := portfolio("", `["p-2"]`)
+	a.files = heldFiles{"one.json": `{"count": 1, "items": [{"id": "p-2"}]}`, "two.json": `{"posts": ["a"], "projects": ["p-2"]}`}
+	a.gives(t, "retrieval: {corpus: one.json}", "fail: p-2 was not retrieved")
+	if _, err := a.compile("retrieval: {corpus: two.json}"); err == nil || !strings.Contains(err.Error(), "a single list") {
+		t.Errorf("got %v", err)
 	}
 }
 

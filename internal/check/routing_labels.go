@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -10,6 +11,7 @@ import (
 
 	"holdfast/internal/routing"
 	"holdfast/internal/spec"
+	"holdfast/internal/table"
 )
 
 func init() {
@@ -82,7 +84,7 @@ func readLabels(env *Env, section spec.Node) (routing.Catalog, error) {
 		}
 		label := routing.Label{
 			Name: strings.TrimSpace(entry.Name), Domain: strings.TrimSpace(entry.Domain), Description: entry.Description,
-			FallbackType: routing.TypeName(cmp.Or(entry.Fallback, entry.FallbackType)),
+			FallbackType: fallbackType(cmp.Or(entry.Fallback, entry.FallbackType)),
 		}
 		// Domains are typed by hand, row after row: the first spelling stands for the rest.
 		spelling := cases.Fold().String(norm.NFKC.String(strings.TrimSuffix(label.Domain, ".")))
@@ -92,7 +94,7 @@ func readLabels(env *Env, section spec.Node) (routing.Catalog, error) {
 		} else if _, repeated := catalog[label.Name]; repeated {
 			return nil, node.Errorf("the label %q is listed twice", label.Name)
 		}
-		if label.FallbackType == "true" || label.FallbackType == "false" {
+		if slices.Contains([]string{"true", "yes", "y", "x", "1"}, label.FallbackType) {
 			return nil, node.Errorf("fallback names a type, such as out_of_scope; leave it out for an operation")
 		} else if label.FallbackType != "" {
 			label.Role = routing.Fallback
@@ -100,4 +102,13 @@ func readLabels(env *Env, section spec.Node) (routing.Catalog, error) {
 		catalog[label.Name] = label
 	}
 	return catalog, nil
+}
+
+// fallbackType is empty for what people put in an operation's row to say that it has none.
+func fallbackType(written string) string {
+	name := routing.TypeName(written)
+	if table.Unknown(written) || slices.Contains([]string{"none", "no", "n", "false", "0", "n/a", "–", "—"}, name) {
+		return ""
+	}
+	return name
 }

@@ -15,6 +15,7 @@ func TestRoutesAreReadFromEveryShape(t *testing.T) {
 	}
 	outcomesOnText(t, [][3]string{
 		{"{routing: refund, at: $.pick}", `{"pick": "refund"}`, "pass"},
+		{"routing: {value: refund, at: $.pick}", `{"pick": "refund"}`, "pass"},
 		{"routing: refund", `{"pick": "refund"}`, "unmeasured: `at`"},
 		{"routing: refund", "", "fail: (empty)"},
 		{"routing: [refund, cancel]", "cancel", "pass"},
@@ -37,6 +38,8 @@ func TestEachMissHasAStage(t *testing.T) {
 		[2]string{"routing: {value: ask, clarify: ask}", "fail: classifier miss"},
 		[2]string{"routing: {value: clarify, clarify: ask}", "fail: filter miss"},
 		[2]string{"routing: {value: hours, informational: [hours]}", "fail: classifier miss"},
+		[2]string{"routing: {value: pay, labels: {pay: {fallback: N/A}}}", "fail: filter miss"},
+		[2]string{"routing: {value: pay, labels: {pay: {fallback_type: None}}}", "fail: filter miss"},
 		[2]string{"routing: {value: rude, labels: {rude: {fallback: insult}}}", "fail: classifier miss"},
 	)
 }

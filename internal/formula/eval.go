@@ -201,8 +201,11 @@ func (e *evaluation) member(n *ast.MemberNode) (any, error) {
 	if !isObject {
 		return nil, &absentError{fmt.Sprintf("%s has no %s: it is %s", n.Node, show(key), show(holder))}
 	}
-	advice := spec.Suggest(text(key), slices.Sorted(maps.Keys(object)))
-	return nil, &absentError{fmt.Sprintf("%s has no key %q: %s", n.Node, text(key), advice)}
+	name := n.Node.String()
+	if name == "#" {
+		name = "the item " + show(holder)
+	}
+	return nil, &absentError{fmt.Sprintf("%s has no key %q: %s", name, text(key), spec.Suggest(text(key), slices.Sorted(maps.Keys(object))))}
 }
 
 func pick(holder, key any) (value any, found bool) {
