@@ -56,15 +56,16 @@ type accepting struct {
 	*Project
 	graded   *Graded
 	previous *reviewer // nil for the first baseline
-	judged   judgeCalls
-	whole    bool // the run replaces the baseline, and is not merged into it
+	whole    bool      // the run replaces the baseline, and is not merged into it
 
 	mu      sync.Mutex
 	result  *Acceptance
 	rejects map[string]*record.Grade
 	taken   map[string]bool
 	called  map[string]bool // tools, by name
-	thinned atomic.Int64    // cases with fewer samples than the old baseline had
+
+	thinned     atomic.Int64 // cases with fewer samples than the old baseline had
+	otherInputs atomic.Bool  // some case is given something else than in the old baseline
 }
 
 // Accept makes a run the baseline, then replays it once to prove that it can.
@@ -149,7 +150,7 @@ func (e *Engine) openPrevious(a *accepting) error {
 	if err != nil {
 		return err
 	}
-	if a.previous, err = e.reviewer(a.Project, previous, services{blobs: stored, cache: stored, recorded: a.judged.find}); err != nil {
+	if a.previous, err = e.reviewer(a.Project, previous, services{blobs: stored, cache: stored}); err != nil {
 		return err
 	}
 	if !a.whole && len(a.previous.changed) > 0 {
@@ -201,12 +202,16 @@ func (a *accepting) reviewCase(ctx context.Context, c store.CaseSamples) error {
 	}
 	samples, outcome := recordable(c.Graded), &gate.Outcome{}
 	if a.previous != nil {
-		entry, err := a.previous.entry(c.Case.ID, &a.judged)
+		entry, err := a.previous.entry(c.Case.ID)
 		if entry != nil {
 			if len(samples) > 0 && len(samples) < len(entry.Samples) {
 				a.thinned.Add(1)
 			}
-			outcome, err = a.previous.hold(ctx, c.Case, entry, samples, sameRecordings(entry, &baseline.Entry{Samples: samples}))
+			if !c.Case.SameStimulus(entry.Case) {
+				a.otherInputs.Store(true)
+			}
+			knowing := knowingVerdicts(ctx, entry)
+			outcome, err = a.previous.hold(knowing, c.Case, entry, samples, sameRecordings(entry, &baseline.Entry{Samples: samples}))
 		}
 		if err != nil && !a.overwrites(err) {
 			return err
@@ -305,40 +310,4 @@ func (a *accepting) entries(yield func(*baseline.Entry, error) bool) {
 			return
 		}
 	}
-}
-
-// prove replays a new baseline, and keeps what concerns the cases that were taken and was not known already.
-func (e *Engine) prove(ctx context.Context, result *Acceptance, taken map[string]bool, fromFile bool) (*Acceptance, error) {
-	proof, err := e.gate(ctx, GateOptions{})
-	if err != nil {
-		return nil, fmt.Errorf("the baseline is written, but could not be replayed: %w", err)
-	}
-	unproved, unrecorded := &gate.Result{}, 0
-	for _, regression := range slices.Concat(proof.Regressions, proof.Tolerated) {
-		switch {
-		case !taken[regression.Case]:
-		case regression.Critical && slices.Contains(result.Failing, regression.Case):
-			result.Warnings = append(result.Warnings, regression.Case+" is critical and fails, so the gate will block until it passes")
-		case regression.Cause == gate.Unknown && !fromFile:
-			unrecorded++
-		default:
-			unproved.Regressions = append(unproved.Regressions, regression)
-		}
-	}
-	for _, doubt := range proof.Unmeasured {
-		switch {
-		case doubt.NoCalls:
-			unrecorded++
-		case taken[doubt.Case]:
-			unproved.Unmeasured = append(unproved.Unmeasured, doubt)
-		}
-	}
-	if unrecorded > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%s made no model call that holdfast could record, so the gate cannot vouch "+
-			"for them offline: if that is as it should be, add `deterministic: true` to holdfast.yaml", record.Count(unrecorded, "case")))
-	}
-	if unproved.Status() != record.Pass {
-		result.Unproved = unproved
-	}
-	return result, nil
 }

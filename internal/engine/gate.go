@@ -14,12 +14,10 @@ import (
 	"holdfast/internal/gate"
 	"holdfast/internal/metric"
 	"holdfast/internal/record"
-	"holdfast/internal/recorder"
 	"holdfast/internal/repo"
 	"holdfast/internal/run"
 	"holdfast/internal/spec"
 	"holdfast/internal/store"
-	"holdfast/internal/target"
 )
 
 // Which cases the gate runs live.
@@ -48,7 +46,7 @@ type gating struct {
 	all     []*record.Case // the project has only those of the shard
 	current *reviewer
 	base    *reviewer // nil without --base, or when that commit has no baseline
-	judged  judgeCalls
+	aside   *spill    // the replayed samples, in a live gate
 	cases   []gated
 	firsts  []gate.LiveCase // each live case's first draws
 	result  *gate.Result
@@ -60,7 +58,7 @@ type gated struct {
 	Costs       [2]gate.CaseCost  `json:"costs"`
 	Scores      [2][]record.Score `json:"scores,omitzero"` // only for gate.metrics
 	ReplayCount int               `json:"replayed"`
-	replayed    []record.Graded   // kept for a live gate's run
+	replayed    spilled
 }
 
 // Gate replays the baseline against today's code, and runs live what the options ask for.
@@ -96,6 +94,13 @@ func (e *Engine) gate(ctx context.Context, options GateOptions) (*gate.Result, e
 	if err := g.project.announce(ctx, g.current.accepted); err != nil {
 		return nil, err
 	}
+	if g.Live != "" {
+		var err error
+		if g.aside, err = newSpill(e.workPath("")); err != nil {
+			return nil, err
+		}
+		defer g.aside.close()
+	}
 	g.cases = make([]gated, len(g.project.Cases))
 	e.Progress.Start("Replaying", len(g.cases))
 	err := run.Each(ctx, g.project.concurrency(), slices.Values(metric.Span(0, len(g.cases))), g.replayCase)
@@ -120,7 +125,7 @@ func (g *gating) open() error {
 	if err != nil {
 		return err
 	}
-	offline := services{blobs: layers{&record.Memory{}, accepted}, cache: &record.Memory{}, offline: true, recorded: g.judged.find}
+	offline := services{blobs: layers{&record.Memory{}, accepted}, cache: &record.Memory{}, offline: true}
 	if g.Live != "" || g.Distributed {
 		stored, err := g.Store()
 		if err != nil {
@@ -166,114 +171,6 @@ func (p *Project) announce(ctx context.Context, accepted *baseline.Baseline) err
 		}
 		return err
 	})
-}
-
-func (g *gating) replayCase(ctx context.Context, i int) error {
-	c, kept := g.project.Cases[i], &g.cases[i]
-	entry, err := g.current.entry(c.ID, &g.judged)
-	if err != nil {
-		return err
-	}
-	var samples []record.Graded
-	kept.Outcome = &gate.Outcome{Case: c.ID, Doubt: &gate.Doubt{Case: c.ID, Reason: "a new case, which the baseline has no recording of"}}
-	if entry != nil {
-		if samples, err = g.replay(ctx, c, entry); err != nil {
-			return err
-		}
-		if kept.Outcome, err = g.current.hold(ctx, c, entry, samples, true); err != nil {
-			return err
-		}
-		if err := g.current.confirmRejects(ctx, c, kept.Outcome); err != nil {
-			return err
-		}
-		g.keep(kept, 0, entry.Samples)
-	}
-	g.keep(kept, 1, samples)
-	if kept.ReplayCount = len(samples); g.Live != "" {
-		kept.replayed = samples
-	}
-	err = g.countFromBase(ctx, c, entry, samples, kept)
-	g.Progress.Step(kept.Outcome.Status())
-	return err
-}
-
-func (g *gating) replay(ctx context.Context, c *record.Case, entry *baseline.Entry) ([]record.Graded, error) {
-	recordings := entry.Samples
-	for _, index := range g.project.System.Samples(c.ID) {
-		if !slices.ContainsFunc(recordings, func(old record.Graded) bool { return old.Sample.Index == index }) {
-			recordings = append(slices.Clip(recordings), record.Graded{Sample: &record.Sample{Index: index}})
-		}
-	}
-	samples := make([]record.Graded, len(recordings))
-	for i, recorded := range recordings {
-		sample, err := g.project.replay(ctx, target.Job{
-			Case: c, Index: recorded.Sample.Index, Now: recorded.Sample.Now, Mode: recorder.Replay, Recorded: recorded.Sample,
-		})
-		if err != nil {
-			return nil, err
-		}
-		samples[i].Sample = sample
-		if samples[i].Grade, err = gradeLike(ctx, g.project.Grader, c, sample, recorded); err != nil {
-			return nil, err
-		}
-	}
-	return samples, nil
-}
-
-// keep notes the numbers of a case's samples: the baseline's as side 0, and today's as side 1.
-func (g *gating) keep(kept *gated, side int, samples []record.Graded) {
-	kept.Costs[side] = gate.CostOf(samples)
-	if !g.project.Gate.byMetrics() {
-		return
-	}
-	scores := make([]record.Score, len(samples))
-	for i, graded := range samples {
-		scores[i] = record.ScoreOf(graded.Sample, graded.Grade)
-	}
-	kept.Scores[side] = scores
-}
-
-// countFromBase also holds a case to the baseline of --base, so that accepting a change does not clear it.
-func (g *gating) countFromBase(ctx context.Context, c *record.Case, entry *baseline.Entry, samples []record.Graded, kept *gated) error {
-	if g.base == nil {
-		return nil
-	}
-	old, err := g.base.entry(c.ID, &g.judged)
-	if old == nil {
-		return err
-	}
-	g.keep(kept, 0, old.Samples)
-	from, err := g.base.hold(ctx, c, old, samples, entry != nil && sameRecordings(old, entry))
-	if err != nil {
-		return err
-	}
-	if kept.Outcome.Revision = from.Revision; kept.Outcome.Regression == nil && from.Regression != nil {
-		kept.Outcome.Regression = from.Regression
-		kept.Outcome.Excused = !c.IsCritical() && cmp.Or(gate.NewReason(old.Case.Revised, c.Revised), g.base.reason) != ""
-	}
-	return nil
-}
-
-func sameRecordings(a, b *baseline.Entry) bool {
-	return slices.EqualFunc(a.Samples, b.Samples, func(a, b record.Graded) bool {
-		return record.ValueOf(a.Sample.Calls) == record.ValueOf(b.Sample.Calls)
-	})
-}
-
-// confirmRejects makes sure that an incident's checks still fail the output that caused it.
-func (r *reviewer) confirmRejects(ctx context.Context, c *record.Case, outcome *gate.Outcome) error {
-	bad, err := gradeRejects(ctx, r.Grader, c)
-	switch {
-	case bad == nil || bad.Status == record.Fail:
-	case bad.Status == record.Pass:
-		outcome.Regression = cmp.Or(outcome.Regression, &gate.Regression{
-			Case: c.ID, Expectation: c.Expectation, Cause: gate.Expectation, Critical: true, Output: c.Rejects.Text(),
-			Reason: "its checks no longer reject the bad output that it was made to catch",
-		})
-	default:
-		outcome.Doubt = cmp.Or(outcome.Doubt, &gate.Doubt{Case: c.ID, Reason: "its checks could not be tried on its bad output: " + bad.Reason})
-	}
-	return err
 }
 
 func (g *gating) conclude() error {

@@ -80,7 +80,7 @@ func (g *gating) livePass(ctx context.Context) error {
 
 // prepare builds the rubric again, with live judges.
 func (l *livePass) prepare(stored *store.Store) (err error) {
-	online := services{blobs: l.project.Blobs, cache: stored, recorded: l.judged.find}
+	online := services{blobs: l.project.Blobs, cache: stored}
 	p := *l.project
 	if p.Grader, err = grade.New(p.Suite.Checks, l.all, p.checkEnv(online)); err != nil {
 		return err
@@ -104,7 +104,11 @@ func (l *livePass) store(stored *store.Store, ended bool) error {
 			l.result.Drawn += len(plan[i].Samples)
 			continue
 		}
-		for _, graded := range l.cases[i].replayed {
+		replayed, err := l.aside.get(l.cases[i].replayed)
+		if err != nil {
+			return err
+		}
+		for _, graded := range replayed {
 			plan[i].Samples = append(plan[i].Samples, graded.Sample.Index)
 			if err := errors.Join(l.writer.Sample(r.ID, graded.Sample), l.writer.Grade(r.ID, l.side.Grader.Rubric.Version, graded.Sample, graded.Grade)); err != nil {
 				return err
@@ -128,18 +132,16 @@ func (l *livePass) store(stored *store.Store, ended bool) error {
 // settle draws live samples of one case until the rule has an answer.
 func (l *livePass) settle(ctx context.Context, i int) error {
 	c, kept := l.project.Cases[i], &l.cases[i]
-	recorded, err := l.current.entry(c.ID, &l.judged)
+	ctx, recorded, standard, err := l.entries(ctx, c.ID)
 	if err != nil {
 		return err
 	}
-	standard := recorded
-	if l.base != nil {
-		if standard, err = l.base.entry(c.ID, &l.judged); err != nil {
-			return err
-		}
-		standard = cmp.Or(standard, recorded)
+	standard = cmp.Or(standard, recorded)
+	replayed, err := l.aside.get(kept.replayed)
+	if err != nil {
+		return err
 	}
-	if err := l.judgeReplays(ctx, c, kept, recorded, standard); err != nil || !l.needsLive(kept.Outcome) {
+	if err := l.judgeReplays(ctx, c, kept, replayed, recorded, standard); err != nil || !l.needsLive(kept.Outcome) {
 		l.Progress.Step(kept.Outcome.Status())
 		return err
 	}
@@ -164,33 +166,33 @@ func (l *livePass) settle(ctx context.Context, i int) error {
 		}
 	}
 	if standard == nil || !l.project.System.Stored() {
-		held = trial.Conclude(kept.Outcome, held, kept.replayed)
+		held = trial.Conclude(kept.Outcome, held, replayed)
 	}
 	kept.Outcome = held
 	l.keep(kept, 1, trial.First)
 	l.mu.Lock()
-	l.firsts = append(l.firsts, trial.FirstTally(kept.replayed))
+	l.firsts = append(l.firsts, trial.FirstTally(replayed))
 	l.mu.Unlock()
 	l.Progress.Step(held.Status())
 	return l.reviewer.confirmRejects(ctx, c, held)
 }
 
 // judgeReplays settles a case that replayed exactly, and lacks only a verdict that the baseline does not hold. Asking
-// the judge costs no new sample, and a failure keeps the cause that replay gives it.
-func (l *livePass) judgeReplays(ctx context.Context, c *record.Case, kept *gated, recorded, standard *baseline.Entry) (err error) {
+// the judge costs no new sample, and a failure keeps the cause that replay gives it. It updates replayed.
+func (l *livePass) judgeReplays(ctx context.Context, c *record.Case, kept *gated, replayed []record.Graded, recorded, standard *baseline.Entry) (err error) {
 	doubt := kept.Outcome.Doubt
 	inexact := func(graded record.Graded) bool {
 		return graded.Sample.State != record.Done || len(graded.Sample.Mismatches) > 0
 	}
-	if doubt == nil || doubt.NoCalls || recorded == nil || len(kept.replayed) != len(recorded.Samples) || slices.ContainsFunc(kept.replayed, inexact) {
+	if doubt == nil || doubt.NoCalls || recorded == nil || len(replayed) != len(recorded.Samples) || slices.ContainsFunc(replayed, inexact) {
 		return nil
 	}
-	judged := slices.Clone(kept.replayed)
-	for i, old := range kept.replayed {
+	judged := slices.Clone(replayed)
+	for i, old := range replayed {
 		if !l.budget.Admit() {
 			return nil
 		}
-		if judged[i].Grade, err = gradeLike(ctx, l.side.Grader, c, old.Sample, recorded.Samples[i]); err != nil {
+		if judged[i].Grade, err = gradeTimed(ctx, l.side.Grader, c, old.Sample, recorded.Samples[i]); err != nil {
 			l.budget.Spend()
 			return err
 		}
@@ -200,8 +202,13 @@ func (l *livePass) judgeReplays(ctx context.Context, c *record.Case, kept *gated
 	if err != nil {
 		return err
 	}
-	kept.Outcome, kept.replayed = outcome, judged
+	outcome.KeepRevision(kept.Outcome)
+	kept.Outcome = outcome
 	l.keep(kept, 1, judged)
+	if kept.replayed, err = l.aside.put(judged); err != nil {
+		return err
+	}
+	copy(replayed, judged)
 	return l.reviewer.confirmRejects(ctx, c, outcome)
 }
 

@@ -88,9 +88,9 @@ func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again b
 		if err := stored.BeginGrading(r.ID, rubric, plan); err != nil {
 			return nil, err
 		}
-		// The first grading is the one that saw the latencies, if the samples do not have them.
+		// Samples that have no latency carry those verdicts over from this rubric's earlier grades, or else from the first.
 		pass := regrading{p, stored, stored.NewWriter(), r, changed, rubric.Version, again}
-		if len(gradings) > 0 {
+		if len(gradings) > 0 && !done {
 			pass.first = gradings[0].Rubric
 		}
 		if err := pass.all(ctx, plan, e.Progress); err != nil {
@@ -175,9 +175,14 @@ func (r *regrading) grade(ctx context.Context, c *record.Case, old record.Graded
 	return r.gradeAnew(ctx, r.run.ID, c, old)
 }
 
-// gradeLike grades a sample, with the latency verdicts of its recording if it has no latency of its own.
+// gradeLike is gradeTimed, with the judges' verdicts of the recording at hand.
 func gradeLike(ctx context.Context, grader *grade.Grader, c *record.Case, sample *record.Sample, recorded record.Graded) (*record.Grade, error) {
-	now, err := grader.Grade(judge.Knowing(ctx, recorded.Grade), c, sample)
+	return gradeTimed(judge.Knowing(ctx, recorded.Grade), grader, c, sample, recorded)
+}
+
+// gradeTimed grades a sample, with the latency verdicts of its recording if it has no latency of its own.
+func gradeTimed(ctx context.Context, grader *grade.Grader, c *record.Case, sample *record.Sample, recorded record.Graded) (*record.Grade, error) {
+	now, err := grader.Grade(ctx, c, sample)
 	if err == nil {
 		grade.CarryTimed(record.Graded{Sample: sample, Grade: now}, recorded)
 	}

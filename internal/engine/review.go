@@ -10,10 +10,13 @@ import (
 	"holdfast/internal/baseline"
 	"holdfast/internal/gate"
 	"holdfast/internal/grade"
+	"holdfast/internal/judge"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 	"holdfast/internal/target"
 )
+
+const volatileKey = "volatile"
 
 // reviewer holds today's samples to one baseline.
 type reviewer struct {
@@ -40,7 +43,7 @@ func (e *Engine) reviewer(p *Project, accepted *baseline.Baseline, with services
 	theirs := r.theirs // so that the closer does not keep the whole project in memory
 	e.onClose(func() error { theirs.Close(); return nil })
 	if !slices.Equal(accepted.Volatile, p.Suite.Volatile) {
-		r.changed = append(r.changed, "volatile")
+		r.changed = append(r.changed, volatileKey)
 	}
 	if cmp.Or(accepted.Fields, "null").Canonical() == cmp.Or(p.Suite.Fields.Value, "null").Canonical() {
 		return r, nil
@@ -54,17 +57,30 @@ func (e *Engine) reviewer(p *Project, accepted *baseline.Baseline, with services
 }
 
 // entry reads an accepted case, on today's prices. It is nil for a case that was not accepted.
-func (r *reviewer) entry(id string, judged *judgeCalls) (*baseline.Entry, error) {
+func (r *reviewer) entry(id string) (*baseline.Entry, error) {
 	entry, err := r.accepted.Entry(id)
 	if entry == nil {
 		return nil, err
 	}
 	for _, graded := range entry.Samples {
 		r.reprice(graded.Sample)
-		judged.add(r.Project, graded.Grade)
+		r.Prices.Apply(graded.Grade.Calls)
 	}
-	judged.add(r.Project, entry.Rejects)
 	return entry, nil
+}
+
+// knowingVerdicts offers judges the calls that some accepted cases hold.
+func knowingVerdicts(ctx context.Context, entries ...*baseline.Entry) context.Context {
+	var known record.Grade
+	for _, entry := range entries {
+		for _, graded := range samplesOf(entry) {
+			known.Calls = append(known.Calls, graded.Grade.Calls...)
+		}
+		if entry != nil && entry.Rejects != nil {
+			known.Calls = append(known.Calls, entry.Rejects.Calls...)
+		}
+	}
+	return judge.Knowing(ctx, &known)
 }
 
 // hold decides a case. When the samples are replays of the entry's own, each is held to its counterpart.
@@ -74,9 +90,8 @@ func (r *reviewer) hold(ctx context.Context, c *record.Case, entry *baseline.Ent
 		Case: c, Was: entry.Samples, Changed: slices.Concat(own, r.changed), Own: len(own) > 0, WasCritical: entry.Case.IsCritical(),
 		Reason: cmp.Or(gate.NewReason(entry.Case.Revised, c.Revised), r.reason), Deterministic: r.Suite.Deterministic, Stored: r.System.Stored(),
 	}
-	// A case's meta is no revision in itself, but a check may read it.
-	if entry.Case.Meta != c.Meta && len(review.Changed) == 0 {
-		review.Changed = []string{"meta"}
+	if len(review.Changed) == 0 {
+		review.Changed = gate.LabelChanges(entry.Case, c)
 	}
 	merged := sync.OnceValue(func() record.Graded { return gate.Merge(entry.Samples) })
 	for _, graded := range samples {
@@ -103,11 +118,11 @@ func (r *reviewer) crossGrade(ctx context.Context, today, accepted *record.Case,
 	if r.fields != nil {
 		now, was = r.were.Reapply(now), r.fields.Reapply(was)
 	}
-	if trial.Held, err = gradeLike(ctx, r.theirs, accepted, now, trial.Standard); err != nil {
+	if trial.Held, err = gradeTimed(ctx, r.theirs, accepted, now, trial.Standard); err != nil {
 		return fmt.Errorf("applying the baseline's own checks to case %q: %w", today.ID, err)
 	}
 	if today.SameStimulus(accepted) {
-		trial.Own, err = gradeLike(ctx, r.Grader, today, was, trial.Standard)
+		trial.Own, err = gradeTimed(ctx, r.Grader, today, was, trial.Standard)
 	}
 	return err
 }
@@ -126,7 +141,11 @@ func (r *reviewer) gone() (outcomes []*gate.Outcome, err error) {
 		if err != nil {
 			return nil, err
 		}
-		outcomes = append(outcomes, gate.Gone(id, entry.Samples, retired[id], r.reason))
+		outcome := gate.Gone(id, entry.Samples, retired[id], r.reason)
+		if revision := outcome.Revision; !revision.HidesRegression && entry.Case.IsCritical() {
+			revision.HidesRegression, revision.Hidden = true, "it is critical, did not pass in the baseline, and is gone"
+		}
+		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil
 }
@@ -141,13 +160,10 @@ func (r *reviewer) suiteRevision(listed []*gate.Revision) []*gate.Revision {
 	return []*gate.Revision{{Case: gate.WholeSuite, Changed: r.changed, Reason: r.reason}}
 }
 
-// judgeCalls collects the judges' calls of the accepted cases as they are read.
+// judgeCalls collects the judges' calls of accepted cases, for what is graded apart from any of them.
 type judgeCalls struct{ byHash sync.Map }
 
 func (j *judgeCalls) add(p *Project, grade *record.Grade) {
-	if grade == nil {
-		return
-	}
 	p.Prices.Apply(grade.Calls)
 	for _, call := range grade.Calls {
 		j.byHash.Store(call.Hash, call)

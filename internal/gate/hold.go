@@ -59,6 +59,13 @@ func (o *Outcome) Status() record.Status {
 	return record.Pass
 }
 
+// KeepRevision takes an earlier pass's revision, if that hides a regression or there is no other.
+func (o *Outcome) KeepRevision(earlier *Outcome) {
+	if earlier.Revision != nil && (earlier.Revision.HidesRegression || o.Revision == nil) {
+		o.Revision = earlier.Revision
+	}
+}
+
 // Hold holds each sample and check to its own baseline verdict.
 func Hold(review Review) *Outcome {
 	outcome := &Outcome{Case: review.Case.ID}
@@ -253,6 +260,10 @@ func (r *Review) doubt(trial *Trial, outcome *Outcome) *Doubt {
 	case sample.State == record.Outage || sample.State == record.Refused:
 		return doubt
 	case sample.State == record.Done:
+		if doubt.Reason = r.untried(trial); doubt.Reason != "" {
+			doubt.Revised = true
+			return doubt
+		}
 		if doubt.Reason = r.unchecked(trial, outcome); doubt.Reason != "" {
 			return doubt
 		}
@@ -262,6 +273,24 @@ func (r *Review) doubt(trial *Trial, outcome *Outcome) *Doubt {
 		return doubt
 	}
 	return nil
+}
+
+// untried names a check of the baseline's that has been revised away, and cannot say whether a new output would pass it.
+func (r *Review) untried(trial *Trial) string {
+	if trial.Held == nil || r.Reason != "" || trial.Sample.SameDelivery(trial.Standard.Sample) {
+		return ""
+	}
+	blindToo := func(name string) bool {
+		today := trial.Grade.Check(name)
+		return today != nil && today.Status == record.Unmeasured && !today.Advisory
+	}
+	for i := range trial.Held.Checks {
+		if verdict := &trial.Held.Checks[i]; verdict.Status == record.Unmeasured && !verdict.Advisory &&
+			statusIn(trial.Standard.Grade, verdict.Name) == record.Pass && !blindToo(verdict.Name) {
+			return "the checks were revised, and the baseline's own cannot be applied to the new output: " + verdict.Explain()
+		}
+	}
+	return ""
 }
 
 func (r *Review) unchecked(trial *Trial, outcome *Outcome) string {
@@ -284,64 +313,5 @@ func (r *Review) unchecked(trial *Trial, outcome *Outcome) string {
 		}
 		outcome.Waived = []string{"no check decided anything"}
 	}
-	if trial.Held != nil && r.Reason == "" && trial.Held.Status == record.Unmeasured && was.Status == record.Pass &&
-		trial.Sample.Output != trial.Standard.Sample.Output {
-		return "the checks were revised, and the baseline's own cannot be applied to the new output: " + trial.Held.Reason
-	}
 	return ""
-}
-
-// merged is the sample number of a standard that Merge made.
-const merged = -1
-
-// Merge makes one standard of a case's samples, for samples that have no counterpart: what held in all of them.
-func Merge(samples []record.Graded) record.Graded {
-	sample, grade := *samples[0].Sample, *samples[0].Grade
-	sample.Calls, grade.Index, grade.Checks = slices.Clone(sample.Calls), merged, slices.Clone(grade.Checks)
-	for _, other := range samples[1:] {
-		sample.Calls = append(sample.Calls, other.Sample.Calls...)
-		grade.Status = record.Worst(grade.Status, other.Grade.Status)
-		if other.Grade.Level == nil || grade.Level != nil && *other.Grade.Level < *grade.Level {
-			grade.Level = other.Grade.Level
-		}
-		for i := range grade.Checks {
-			if status := statusIn(other.Grade, grade.Checks[i].Name); status != record.Skipped {
-				grade.Checks[i].Status = record.Worst(grade.Checks[i].Status, status)
-			}
-		}
-	}
-	return record.Graded{Sample: &sample, Grade: &grade}
-}
-
-// raiseStandards holds new recordings to a check that passed in most of the baseline's samples, if it now passes in none.
-// Merge alone would let a case that slipped once break outright.
-func (r *Review) raiseStandards() {
-	for _, trial := range r.Trials {
-		if !trial.rerecorded() {
-			continue
-		}
-		for i := range trial.Standard.Grade.Checks {
-			verdict, passes := &trial.Standard.Grade.Checks[i], 0
-			for _, old := range r.Was {
-				if statusIn(old.Grade, verdict.Name) == record.Pass {
-					passes++
-				}
-			}
-			stillPasses := func(now Trial) bool { return statusIn(cmp.Or(now.Held, now.Grade), verdict.Name) == record.Pass }
-			if 2*passes > len(r.Was) && !slices.ContainsFunc(r.Trials, stillPasses) {
-				verdict.Status = record.Pass
-			}
-		}
-		return // they share one standard
-	}
-}
-
-// Passes counts the samples that passed.
-func Passes(samples []record.Graded) (passes int) {
-	for _, graded := range samples {
-		if graded.Grade.Status == record.Pass {
-			passes++
-		}
-	}
-	return passes
 }

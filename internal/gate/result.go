@@ -52,6 +52,7 @@ type Doubt struct {
 	Reason   string `json:"reason"`
 	Stale    bool   `json:"stale,omitzero"`
 	NoCalls  bool   `json:"no_calls,omitzero"`
+	Revised  bool   `json:"revised,omitzero"` // a check that was revised away could not be tried on the new output
 	Diff     string `json:"diff,omitzero"`
 	Volatile string `json:"volatile,omitzero"` // a pattern that would make the request match
 	Place

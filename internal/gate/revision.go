@@ -20,6 +20,17 @@ func CaseChanges(was, now *record.Case) []string {
 	return differing(revisable(was), revisable(now))
 }
 
+// LabelChanges names the changed keys that are no revision in themselves, but that a check may read.
+func LabelChanges(was, now *record.Case) []string {
+	if was.Meta == now.Meta && was.Bucket == now.Bucket && slices.Equal(was.Tags, now.Tags) {
+		return nil
+	}
+	labels := func(c *record.Case) map[string]any {
+		return map[string]any{"meta": c.Meta, "bucket": c.Bucket, "tags": c.Tags}
+	}
+	return differing(labels(was), labels(now))
+}
+
 func revisable(c *record.Case) map[string]any {
 	return map[string]any{
 		"input": c.Input, "turns": c.Turns, "user": c.User, "evidence": c.Evidence, "files": c.Files, "env": c.Env,

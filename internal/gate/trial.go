@@ -89,9 +89,7 @@ func (t *LiveTrial) Conclude(replayed, held *Outcome, replays []record.Graded) *
 	if held.Doubt != nil && !held.Doubt.NoCalls {
 		outcome.Doubt = held.Doubt
 	}
-	if replayed.Revision != nil && (replayed.Revision.HidesRegression || held.Revision == nil) {
-		outcome.Revision = replayed.Revision
-	}
+	outcome.KeepRevision(replayed)
 	failed := slices.IndexFunc(t.Draws, func(graded record.Graded) bool { return t.status(graded) == record.Fail })
 	switch {
 	case failed >= 0 && (decision.Outcome == LiveBlock || len(t.baseline) == 0 || t.byMetrics):

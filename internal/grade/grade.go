@@ -106,7 +106,7 @@ func CarryTimed(now, recorded record.Graded) {
 	}
 	for i := range now.Grade.Checks {
 		verdict := &now.Grade.Checks[i]
-		if verdict.Timed == "" || verdict.Kind != "latency" && now.Sample.Output != recorded.Sample.Output {
+		if verdict.Timed == "" || verdict.Kind != "latency" && !now.Sample.SameDelivery(recorded.Sample) {
 			continue
 		}
 		if at := slices.IndexFunc(recorded.Grade.Checks, func(v record.Verdict) bool { return v.Timed == verdict.Timed }); at >= 0 {

@@ -1,6 +1,9 @@
 package record
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // State is how a sample ended.
 type State string
@@ -56,6 +59,11 @@ type Exchange struct {
 
 // Cost is what the system's own model calls cost, or nil when that is unknown.
 func (s *Sample) Cost() *float64 { return CostOf(s.Calls, "") }
+
+// SameDelivery reports whether two samples gave the same output and the same document.
+func (s *Sample) SameDelivery(other *Sample) bool {
+	return s.Output == other.Output && *cmp.Or(s.File, &File{}) == *cmp.Or(other.File, &File{})
+}
 
 // Mismatch returns the first mismatch of a kind, or nil.
 func (s *Sample) Mismatch(kind string) *Mismatch {
