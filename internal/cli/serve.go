@@ -2,20 +2,23 @@ package cli
 
 import (
 	"errors"
-	"fmt"
+	"net"
 	"net/netip"
 
 	"github.com/spf13/cobra"
 
+	"holdfast/internal/report"
 	"holdfast/internal/server"
 	"holdfast/internal/web"
 )
 
 func init() { register(serveCommand) }
 
+const serverPort = 8470
+
 func serveCommand(a *app) *cobra.Command {
 	var config server.Config
-	var address string
+	var at listening
 	command := &cobra.Command{
 		Use:     "serve",
 		GroupID: groupTeam,
@@ -33,22 +36,28 @@ target or a script.`,
 			if err := server.CheckRights(config.ProxyRights); err != nil {
 				return err
 			}
+			if err := a.needFolder(); err != nil {
+				return err
+			}
 			viewer := web.New(a.engine())
 			s, err := server.New(a.engine(), server.Pages{Handler: viewer, WithPerson: web.WithPerson}, config)
 			if err != nil {
 				return err
 			}
-			listener, err := s.Listen(address)
+			listener, err := s.Listen(net.JoinHostPort(at.split()))
 			if err != nil {
 				return err
 			}
-			fmt.Printf("Serving on http://%s\n", listener.Addr())
+			url := "http://" + listener.Addr().String()
+			if err := a.emit(map[string]string{"url": url}, func(p *report.Printer) { p.Linef("Serving on %s", url) }); err != nil {
+				return err
+			}
 			go viewer.Warm()
 			return s.Serve(command.Context(), listener)
 		},
 	}
+	at.addFlags(command, serverPort, "the `address` to listen on, such as :8470 for every interface")
 	flags := command.Flags()
-	flags.StringVar(&address, "listen", "127.0.0.1:8470", "the `address` to listen on")
 	flags.IntVar(&config.Rate, "rate", 5000, "the `number` of requests a second that one caller may make")
 	flags.Func("trust-proxy", "believe --identity-header from this IP `address` or CIDR range; repeatable", func(text string) error {
 		proxy, err := netip.ParsePrefix(text)

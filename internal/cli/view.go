@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,8 +24,7 @@ func init() {
 const viewerPort = 4653
 
 func viewCommand(a *app) *cobra.Command {
-	var port int
-	var listen string
+	var at listening
 	command := &cobra.Command{
 		Use:     "view [RUN]",
 		GroupID: groupRuns,
@@ -39,8 +37,8 @@ never run the system or call a model. To share them with a team, use holdfast se
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(command *cobra.Command, args []string) error {
-			if _, err := os.Stat(a.options.Dir); err != nil {
-				return fmt.Errorf("there is no folder %s", a.options.Dir)
+			if err := a.needFolder(); err != nil {
+				return err
 			}
 			path := "/"
 			if len(args) > 0 {
@@ -50,28 +48,21 @@ never run the system or call a model. To share them with a team, use holdfast se
 				}
 				path = "/runs/" + run.ID
 			}
-			listener, err := listenOnLoopback(listen, port, command.Flags().Changed("port"))
+			listener, err := listenOnLoopback(at, command.Flags().Changed("port"))
 			if err != nil {
 				return err
 			}
 			return a.view(command.Context(), listener, "http://"+listener.Addr().String()+path)
 		},
 	}
-	command.Flags().IntVarP(&port, "port", "p", viewerPort, "the `port`, or 0 for any that is free")
-	command.Flags().StringVar(&listen, "listen", "", "a loopback `address`, such as 127.0.0.1:8080 or [::1]:0")
-	for _, name := range []string{"addr", "host"} {
-		command.Flags().StringVar(&listen, name, "", "another name for --listen")
-		_ = command.Flags().MarkHidden(name)
-	}
+	at.addFlags(command, viewerPort, "a loopback `address`, such as 127.0.0.1:8080 or [::1]:0")
 	return command
 }
 
 // listenOnLoopback takes any free port when the usual one is in use and no other was asked for.
-func listenOnLoopback(address string, port int, asked bool) (net.Listener, error) {
-	host, service, err := net.SplitHostPort(address)
-	if asked = asked || err == nil; err != nil {
-		host, service = strings.Trim(address, "[]"), strconv.Itoa(port)
-	}
+func listenOnLoopback(at listening, asked bool) (net.Listener, error) {
+	host, service := at.split()
+	asked = asked || strings.HasSuffix(at.address, ":"+service)
 	if host == "" || host == "localhost" {
 		host = "127.0.0.1"
 	} else if !web.IsLoopback(net.JoinHostPort(host, "0")) {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/netip"
@@ -91,8 +92,8 @@ func (s *Server) identify(r *http.Request) (*store.Token, error) {
 }
 
 func secretIn(r *http.Request) string {
-	if _, password, given := r.BasicAuth(); given {
-		return password
+	if user, password, given := r.BasicAuth(); given {
+		return cmp.Or(password, user)
 	}
 	if scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return strings.TrimSpace(secret)

@@ -101,7 +101,11 @@ func (s *Server) takeTraces(w http.ResponseWriter, r *http.Request, _ string) {
 // stored answers a request whose items were not stored, so that its sender knows whether to try again.
 func stored(w http.ResponseWriter, err error) bool {
 	if bad, isBad := errors.AsType[engine.BadRows](err); isBad {
-		refuse(w, http.StatusBadRequest, "nothing was added: "+strings.Join(bad.Faults, "; "))
+		var faults []string
+		for _, fault := range bad.Faults {
+			faults = append(faults, withoutFlags(fault))
+		}
+		refuse(w, http.StatusBadRequest, "nothing was added: "+strings.Join(faults, "; "))
 	} else if err != nil {
 		refuse(w, http.StatusServiceUnavailable, "the items may not have been stored: send them again")
 	}

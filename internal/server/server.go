@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -82,7 +83,11 @@ func (s *Server) Listen(address string) (net.Listener, error) {
 	if !s.local && s.Proxies == nil && !slices.ContainsFunc(tokens, func(token store.Token) bool { return token.Revoked == nil }) {
 		return nil, fmt.Errorf("anyone could read the runs on %s: first run `holdfast token create NAME`, or name a proxy with --trust-proxy", address)
 	}
-	return net.ListenTCP("tcp", resolved)
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil {
+		return nil, fmt.Errorf("%w: choose another --port, or 0 for any", err)
+	}
+	return listener, nil
 }
 
 // Serve answers until ctx ends, then lets the requests in hand finish.
@@ -126,15 +131,18 @@ func (s *Server) Handler() http.Handler {
 	for _, r := range s.routes() {
 		mux.Handle(r.pattern, s.guarded(r))
 	}
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if s.store.Ping() != nil {
-			refuse(w, http.StatusServiceUnavailable, "the store does not answer")
-			return
-		}
-		answer(w, http.StatusOK, map[string]bool{"ok": true})
-	})
+	mux.HandleFunc("GET /health", s.showHealth)
+	mux.HandleFunc("GET /healthz", s.showHealth)
 	// A browser sends its saved token with any site's form.
 	return http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxRequest))
+}
+
+func (s *Server) showHealth(w http.ResponseWriter, _ *http.Request) {
+	if s.store.Ping() != nil {
+		refuse(w, http.StatusServiceUnavailable, "the store does not answer")
+		return
+	}
+	answer(w, http.StatusOK, map[string]bool{"ok": true})
 }
 
 func (s *Server) showPage(w http.ResponseWriter, r *http.Request, caller string) {
@@ -190,5 +198,14 @@ func refuseBody(w http.ResponseWriter, err error) {
 		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("a request may hold up to %d MiB: send fewer items at once", maxRequest>>20))
 		return
 	}
-	refuse(w, http.StatusBadRequest, err.Error())
+	refuse(w, http.StatusBadRequest, withoutFlags(err.Error()))
+}
+
+// withoutFlags drops the last clause of a fault when it offers a flag of `production add`, which a sender cannot use.
+func withoutFlags(fault string) string {
+	before, _, offers := strings.Cut(fault, " with --")
+	if end := max(strings.LastIndex(before, ": "), strings.LastIndex(before, ", or ")); offers && end > 0 {
+		return before[:end]
+	}
+	return fault
 }

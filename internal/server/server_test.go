@@ -158,6 +158,9 @@ func TestABadItemFailsOnlyItsOwnRequest(t *testing.T) {
 		}
 		sending.Wait()
 		wants(t, "a later outcome", s.ask("POST /api/v1/outcomes", `{"id":"a1","outcome":"override"}`), 200)
+		if said := s.ask("POST /api/v1/items", `{"id":"undated"}`).Body.String(); !strings.Contains(said, "has no time") || strings.Contains(said, "--") {
+			t.Errorf("an item with no time got %s", said)
+		}
 		wants(t, "broken JSON", s.ask("POST /api/v1/items", `{"id":`), 400)
 		if weeks := s.ask("GET /api/v1/production", "").Body.String(); !strings.Contains(weeks, `"items":80,"overrides":1`) {
 			t.Errorf("the report is %s", weeks)

@@ -9,6 +9,7 @@
 #   OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY; for another provider, add its key to the test below
 <% .Name %>:
   image: golang:1.26 # any with git, curl and what your app needs; Go is only for building holdfast from a git URL
+  stage: test # if your pipeline lists its own stages, name one of them
   interruptible: true
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
