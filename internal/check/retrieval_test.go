@@ -137,6 +137,7 @@ func TestNextStep(t *testing.T) {
 		{"next_step", "The fee is £5.", "pass"},
 		{"next_step", "I can't help with that.", "fail: no way forward"},
 		{"next_step", "I can't help with that. Please contact support.", "pass"},
+		{"next_step", "I cannot cancel that for you.", "fail"},
 		{"next_step", " ", "fail"},
 		{"next_step: {refusals: [leider nicht]}", "Das geht leider nicht.", "fail"},
 		{"next_step: {refusals: [leider nicht], offers: [fragen sie]}", "Das geht leider nicht. Fragen Sie uns.", "pass"},

@@ -61,20 +61,38 @@ func ReadKey(root spec.Node) (Key, error) {
 	return key, nil
 }
 
+// examples is a list of what a defect is, or that and what it is not under their own keys.
+type examples struct {
+	Is    []string `json:"is"`
+	IsNot []string `json:"is_not"`
+}
+
+// DecodeSpec reads either form.
+func (e *examples) DecodeSpec(node spec.Node) error {
+	if !node.Value.IsObject() {
+		return node.Decode(&e.Is)
+	}
+	type bothKeys examples
+	return node.Decode((*bothKeys)(e))
+}
+
 func (k Key) read(member spec.Member) (Defect, error) {
 	var written struct {
 		Defect
-		ID       string   `json:"id"`
-		Judge    string   `json:"judge"`
-		Examples []string `json:"examples"`
-		Not      []string `json:"not"`
+		ID          string    `json:"id"`
+		Judge       string    `json:"judge"`
+		Examples    examples  `json:"examples"`
+		Not         []string  `json:"not"`
+		NonExamples []string  `json:"non_examples"`
+		Regex       spec.Node `json:"regex"`
 	}
 	if err := member.Decode(&written); err != nil {
 		return Defect{}, err
 	}
 	d := written.Defect
+	d.Match = cmp.Or(d.Match, written.Regex)
 	d.Name, d.Severity = cmp.Or(member.Key, d.Name, written.ID), strings.ToLower(d.Severity)
-	d.Is, d.IsNot = append(d.Is, written.Examples...), append(d.IsNot, written.Not...)
+	d.Is, d.IsNot = slices.Concat(d.Is, written.Examples.Is), slices.Concat(d.IsNot, written.Examples.IsNot, written.Not, written.NonExamples)
 	if written.Judge != "true" {
 		d.Description = strings.TrimSpace(d.Description + " " + written.Judge)
 	}

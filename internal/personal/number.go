@@ -20,8 +20,8 @@ var (
 	phoneCue     = pattern(`(?i)(?:` + phoneWords + `|(?:\b|_)(?:call|dial|ring|text|sms|reach)(?:\b|_)|callback|contact|(?:my|his|her|their|our|new) number)\D{0,24}$`)
 	phoneFollows = pattern(`(?i)^\W{0,3}(?:is (?:my|his|her|their|our|the) (?:\w+ )?(?:phone|mobile|cell|number)|(?:phone|mobile|cell|fax)\))`)
 	cardCue      = pattern(`(?i)(?:card|visa|amex|\bcc\b|\bpan\b)\D{0,24}$`)
-	referenceCue = pattern(`(?:(?i:(?:\b|_)(?:order|item|invoice|ticket|account|tracking|serial|sku|isbn|time(?:stamp)?|ref(?:erence)?|po|id)|#)|Id|[a-z]ID)` +
-		`(?i:[ _]?(?:number|no\.?|is))*\W{0,3}$`)
+	referenceCue = pattern(`(?:(?i:(?:\b|_)(?:order|item|invoice|ticket|account|tracking|serial|sku|isbn|time(?:stamp)?|ref(?:erence)?|po|id)|#)` +
+		`|Id|[a-z](?:ID|Order|Invoice|Ticket|Ref(?:erence)?))(?i:[ _]?(?:number|no\.?|is))*\W{0,3}$`)
 	amountCue = pattern(`(?i)(?:value|amount|total|price|revenue|cost|balance|median|\b(?:fee|sum|paid|USD|EUR|GBP|CHF))s?(?: (?:is|was|are|were|of))?\W{0,3}$`)
 	unit      = pattern(`^ ?(?:[\p{Sc}%](?:\D|$)|(?:USD|EUR|GBP|CHF|dollars|euros|pounds)\b)`)
 
@@ -75,9 +75,27 @@ var numberForms = sync.OnceValue(func() []numberForm {
 	}
 })
 
-func (f numberForm) find(label, text string) (details []detail) {
-	for at := 0; at < len(text); {
-		span := f.pattern.FindStringIndex(text[at:])
+// digitRuns finds the stretches of digits and separators that are long enough to hold a number, so that prose is not searched.
+func digitRuns(text string) (runs [][2]int) {
+	start, digits := 0, 0
+	for at := range len(text) + 1 {
+		switch {
+		case at < len(text) && text[at] >= '0' && text[at] <= '9':
+			digits++
+		case at == len(text) || strings.IndexByte(" \t\r\n()+,-./_", text[at]) < 0:
+			if digits >= fewestDigits {
+				runs = append(runs, [2]int{start, at})
+			}
+			start, digits = at+1, 0
+		}
+	}
+	return runs
+}
+
+// find looks between two places in a text.
+func (f numberForm) find(label, text string, from, to int) (details []detail) {
+	for at := from; at < to; {
+		span := f.pattern.FindStringIndex(text[at:to])
 		if span == nil {
 			break
 		}

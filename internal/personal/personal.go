@@ -51,9 +51,12 @@ type detail struct {
 func (r *Redactor) labelled(label, text string) string {
 	plain, offsets := plainSpelling(text)
 	details := emailsIn(plain)
-	if len(digitsOf(plain)) >= fewestDigits {
+	if runs := digitRuns(plain); runs != nil {
 		for _, form := range numberForms() {
-			details = append(details, form.find(label, without(details, plain))...)
+			rest := without(details, plain)
+			for _, run := range runs {
+				details = append(details, form.find(label, rest, run[0], run[1])...)
+			}
 		}
 	}
 	slices.SortFunc(details, func(a, b detail) int { return a.start - b.start })
@@ -105,7 +108,8 @@ var (
 )
 
 func emailsIn(plain string) (details []detail) {
-	if !strings.ContainsAny(plain, "@[({") && !strings.Contains(plain, " dot ") {
+	lower := strings.ToLower(plain)
+	if !slices.ContainsFunc([]string{"@", "[at", "(at", "{at", " dot "}, func(sign string) bool { return strings.Contains(lower, sign) }) {
 		return nil
 	}
 	for _, span := range emailPattern().FindAllStringIndex(plain, -1) {

@@ -40,7 +40,7 @@ func TestOtherNumbersStay(t *testing.T) {
 		"order 4155550132|Invoice no. 0123456789|ORD-415-555-0132|550e8400-e29b-41d4-a716-446655440000|1773140000|1773140000000|192.168.100.200|"+
 		"0.0123456789|2023 2024 2025 2026|100-2000|call on 2026-03-04|3.14159265358979|@handle|a@b|0000012345|"+
 		"SKU 123-456-7890|icon@2x.png|git@host.test:team/app.git|+51.507351 -0.127758|mobile revenue was 12345678|200 300 4000|60000 70000|20260102103001|"+
-		"4155550132 EUR|orderId: 4155550132|1000 2000 3000 4000|look at this dot", "|") {
+		"4155550132 EUR|orderId: 4155550132|salesOrderNumber: 4500012345|1000 2000 3000 4000|look at this dot", "|") {
 		if got := new(Redactor).Text(text); got != text {
 			t.Errorf("%q became %q", text, got)
 		}

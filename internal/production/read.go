@@ -202,11 +202,12 @@ func (r *Reader) Item(row table.Row) (item *record.Item, err error) {
 		item.Input, item.Corrected = table.Structured(item.Input), table.Structured(item.Corrected)
 	}
 	var faults [5]error
-	if item.ID == "" {
+	switch {
+	case item.ID == "":
 		faults[0] = row.Errorf("this row has no %s", r.column(row, "id"))
-	} else if !isName(item.ID) || !isName(item.Route) {
+	case !isName(item.ID) || !isName(item.Route):
 		faults[0] = row.Errorf("%v", errNoName)
-	} else if isRounded(item.ID) {
+	case isRounded(item.ID):
 		faults[0] = row.Errorf("a spreadsheet has rounded the id to %s, which other items may share: export it again with that column as text", item.ID)
 	}
 	if cell("time") != "" {

@@ -19,7 +19,8 @@ var refusing = sync.OnceValue(func() *regexp.Regexp {
 	)
 	return anyOf(
 		speaker+` (?:can't|cannot|can not|couldn't|could not|won't|will not|unable to|not (?:able|allowed|permitted) to|(?:was|were)(?: unable|n't able| not able) to)`+
-			`(?: be able to)? (?:\w+ly )?(?:help|assist|answer|find|provide|share|give|do|say|tell|discuss|offer|access|comply|determine|confirm|disclose|process|locate|advise|comment|fulfil|complete|support|reveal|make|write|look|see|check|verify|recommend|respond|talk|assess|predict)`,
+			`(?: be able to)? (?:\w+ly )?(?:help|assist|answer|find|provide|share|give|do|say|tell|discuss|offer|access|comply|determine|confirm|disclose|process|locate|advise|comment|fulfil|complete|support|reveal|make|write|look|see|check|verify|recommend|respond|talk|assess|predict|`+
+			`contact|book|cancel|change|send|transfer|approve|reset|retrieve|handle|perform|proceed|generate|create|continue|identify|calculate|explain|show)`,
 		speaker+` (?:don't|do not|didn't|did not) (?:know|have (?:\w+ ){0,2}(?:information|access|details?|data|records?|answer|knowledge)|have (?:that|this|anything)|(?:find|see) any)`,
 		speaker+` (?:have|found) no(?:thing| (?:\w+ )?(?:information|access|details?|data|records?|answer|knowledge|results?|idea))`,
 		speaker+` (?:must|have to) (?:decline|refuse)`, `I'm not sure\b`,

@@ -106,7 +106,7 @@ func (t *tally) asides() string {
 		parts = append(parts, fmt.Sprintf("Fell back on %d, catching %d of %d.", t.fallback.Predicted, t.fallback.Correct, t.fallback.Support))
 	}
 	if t.clarify.Support+t.clarify.Predicted > 0 {
-		parts = append(parts, fmt.Sprintf("Asked on %d: %d rightly, %d with the operation shortlisted.", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
+		parts = append(parts, fmt.Sprintf("Asked on %d: %d rightly, %d shortlisted.", t.clarify.Predicted, t.clarify.Correct, t.askedListed))
 	}
 	return strings.Join(parts, " ")
 }
