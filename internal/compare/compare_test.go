@@ -161,3 +161,11 @@ func BenchmarkCompare(b *testing.B) {
 		})
 	}
 }
+
+func TestADifferenceOfRatesStaysWithinOne(t *testing.T) {
+	for _, m := range mustCompare(t, sideOf("--", "++"), sideOf("++", "+-"), "", Rule{}).Metrics {
+		if metric.IsRate(m.Name) && *m.AcrossCases != (stats.Interval{-1, 1}) {
+			t.Errorf("%s: %v", m.Name, *m.AcrossCases)
+		}
+	}
+}

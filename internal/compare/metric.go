@@ -78,6 +78,7 @@ type Metric struct {
 	tails    *stats.Tails // nil when there is nothing to test
 	extremes [2]stats.Tails
 	outlook  outlook // for a whole-set metric, that of its check's pass rate
+	fraction bool    // it runs from 0 to 1
 	varies   bool
 	noise    float64 // the difference's standard deviation if nothing changed
 }
@@ -177,10 +178,15 @@ func (m *Metric) setInterval() {
 	} else {
 		half = max(half, size)
 	}
-	m.OnTheseCases = &stats.Interval{*m.Difference - half, *m.Difference + half}
-	if m.Share {
-		m.OnTheseCases = &stats.Interval{max(-1, m.OnTheseCases[0]), min(1, m.OnTheseCases[1])}
+	m.OnTheseCases = m.possible(&stats.Interval{*m.Difference - half, *m.Difference + half})
+}
+
+// possible cuts an interval to the differences that the metric can have.
+func (m *Metric) possible(interval *stats.Interval) *stats.Interval {
+	if m.fraction {
+		return interval.Within(stats.Interval{-1, 1})
 	}
+	return interval
 }
 
 func (r Rule) p(tails stats.Tails) float64 {

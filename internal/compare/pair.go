@@ -159,7 +159,8 @@ func described(name string, byCase [2][]float64) *Metric {
 	for i := range differences {
 		differences[i] = byCase[1][i] - byCase[0][i]
 	}
-	m := &Metric{Name: name, Better: metric.Higher, Share: true, Cases: len(differences), AcrossCases: stats.TInterval(differences)}
+	m := &Metric{Name: name, Better: metric.Higher, Share: true, Cases: len(differences), fraction: true}
+	m.AcrossCases = m.possible(stats.TInterval(differences))
 	m.setValues(stats.Mean(byCase[0]), stats.Mean(byCase[1]))
 	m.setDirection()
 	return m

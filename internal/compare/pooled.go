@@ -150,6 +150,7 @@ func (w *pooled) agreesWith(s *series) bool {
 func (w *pooled) measure(fullName string) *Metric {
 	name := w.ownName(fullName)
 	m := &Metric{Name: fullName, Check: w.check, Cases: len(w.cases), Share: metric.IsShare(name) && !w.counts[name]}
+	m.fraction = metric.IsFraction(name) && !w.counts[name]
 	if m.setValues(valueOf(w.observed[0], name), valueOf(w.observed[1], name)); m.Difference == nil {
 		return m
 	}
@@ -177,7 +178,7 @@ func (w *pooled) measure(fullName string) *Metric {
 	m.TotalsA, m.TotalsB = w.totals(0, name), w.totals(1, name)
 	if standardError, known := w.errors[name]; known {
 		half := stats.TCritical(float64(len(w.cases)-1)) * standardError
-		m.AcrossCases = &stats.Interval{*m.Difference - half, *m.Difference + half}
+		m.AcrossCases = m.possible(&stats.Interval{*m.Difference - half, *m.Difference + half})
 	}
 	return m
 }

@@ -98,6 +98,7 @@ func (s *series) measure() *Metric {
 	strata, _ := s.credited()
 	blind := [2]int{s.sides[0].Unmeasured(), s.sides[1].Unmeasured()}
 	m := &Metric{Name: s.Name, Check: s.Check, Share: s.Share, Cases: len(strata), Unmeasured: blind[0] + blind[1]}
+	m.fraction = s.sides[0].Possible()[1] == 1 && s.sides[1].Possible()[1] == 1
 	m.setValues(s.valuesOf(strata))
 	if len(strata) == 0 || m.Difference == nil || blind[0] == len(s.sides[0].Cells) || blind[1] == len(s.sides[1].Cells) {
 		return m
@@ -107,7 +108,7 @@ func (s *series) measure() *Metric {
 		differences[i] = stratum.Difference()
 	}
 	if across := stats.TInterval(differences); across != nil {
-		m.AcrossCases = new(across.Scale(scale * float64(len(strata))))
+		m.AcrossCases = m.possible(new(across.Scale(scale * float64(len(strata)))))
 	}
 	m.TotalsA, m.TotalsB = s.totals(0), s.totals(1)
 	varying := stats.Varying(strata)

@@ -83,8 +83,11 @@ func (c *checkMarks) ownColumn(name string) *Column {
 			}
 			return math.NaN(), counts || sawNothing(mark)
 		})
-	column.Share = IsShare(name) && !counts && c.kind != diagnoseKind &&
-		!slices.ContainsFunc(column.Cells, func(cell Cell) bool { return cell.Value < 0 || cell.Value > 1 })
+	below := slices.ContainsFunc(column.Cells, func(cell Cell) bool { return cell.Value < 0 })
+	inUnit := !below && !counts && !slices.ContainsFunc(column.Cells, func(cell Cell) bool { return cell.Value > 1 })
+	column.Share = inUnit && IsShare(name) && c.kind != diagnoseKind
+	column.Fraction = inUnit && (IsFraction(name) || c.kind == diagnoseKind || name == "score" && !isUsers(c.kind))
+	column.Signed = below || isUsers(c.kind) && !column.Summed
 	return column
 }
 

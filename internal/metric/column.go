@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"holdfast/internal/record"
+	"holdfast/internal/stats"
 )
 
 // Cell is one sample's value of one metric.
@@ -22,9 +23,22 @@ type Column struct {
 
 	Better Direction // set for a check's own metric, whose direction may go by the check's kind
 
-	Share  bool // runs from 0 to 1, and an unmeasured sample earns 0
-	Summed bool // reported as a total over cases, not as a mean
-	Strict bool // unknown as a whole when any sample's value is
+	Share    bool // runs from 0 to 1, and an unmeasured sample earns 0
+	Summed   bool // reported as a total over cases, not as a mean
+	Strict   bool // unknown as a whole when any sample's value is
+	Signed   bool // may be below zero
+	Fraction bool // runs from 0 to 1, whether or not it is a Share
+}
+
+// Possible is the range that the metric can lie in.
+func (c *Column) Possible() stats.Interval {
+	switch {
+	case c.Share, c.Fraction:
+		return stats.Interval{0, 1}
+	case c.Signed:
+		return stats.Interval{math.Inf(-1), math.Inf(1)}
+	}
+	return stats.Interval{0, math.Inf(1)}
 }
 
 // ByCase yields the cells of each case in turn.

@@ -117,3 +117,23 @@ func TestNamesSayWhichWayIsBetter(t *testing.T) {
 		}
 	}
 }
+
+func TestIntervalsStayWithinWhatIsPossible(t *testing.T) {
+	scored := func(id string, latency, rate, own float64) record.Score {
+		score := scoreOf(id, 0, record.Pass,
+			record.CheckMark{Name: "next", Kind: "next_step", Status: record.Pass, Metrics: map[string]float64{"refusal_rate": rate}},
+			record.CheckMark{Name: "own", Kind: "expr", Status: record.Pass, Metrics: map[string]float64{"margin": own}})
+		score.LatencyMS = &latency
+		return score
+	}
+	intervals := Summarize(Set{Cases: casesNamed("a", "b"), Scores: []record.Score{scored("a", 0.7, 0, 1), scored("b", 1.9, 1, 2)}}).Intervals
+	if latency := intervals[Latency]; latency[0] != 0 || latency[1] < 8 {
+		t.Errorf("latency: %v", latency)
+	}
+	if rate := intervals["next.refusal_rate"]; rate[0] != 0 || rate[1] != 1 {
+		t.Errorf("a rate: %v", rate)
+	}
+	if own := intervals["own.margin"]; own[0] >= 0 {
+		t.Errorf("a user's own number may be negative: %v", own)
+	}
+}

@@ -71,6 +71,12 @@ const (
 	diagnoseKind = "diagnose" // the share of samples that ended at each leaf
 )
 
+// isUsers reports whether a kind of check passes on numbers of the user's own, whose range is not known.
+func isUsers(kind string) bool { return kind == "expr" || kind == "command" }
+
+// IsFraction tells from a metric's name whether it runs from 0 to 1, whichever end is the better.
+func IsFraction(name string) bool { return IsShare(name) || hasWord(name, []string{"rate", "share"}) }
+
 // Better tells from a metric's name which way is better. It takes a check to have the default name, which is its kind.
 func Better(name string) Direction {
 	if check, own, found := strings.Cut(name, "."); found {

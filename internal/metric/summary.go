@@ -72,7 +72,7 @@ func (s *Summary) addColumn(column *Column) {
 		s.Intervals[column.Name] = shareInterval(means, len(column.Cells))
 		return
 	}
-	if interval := stats.TInterval(means); interval != nil && !column.Summed {
+	if interval := stats.TInterval(means).Within(column.Possible()); interval != nil && !column.Summed {
 		s.Intervals[column.Name] = *interval
 	}
 	if missing := column.Unmeasured(); missing > 0 && !column.Summed {
@@ -87,8 +87,7 @@ func shareInterval(means []float64, samples int) stats.Interval {
 	if samples == len(means) && !slices.ContainsFunc(means, func(m float64) bool { return m != 0 && m != 1 }) || stats.Variance(means) < 1e-18 {
 		return stats.WilsonShare(stats.Mean(means), float64(len(means)))
 	}
-	interval := *stats.TInterval(means)
-	return stats.Interval{max(0, interval[0]), min(1, interval[1])}
+	return *stats.TInterval(means).Within(stats.Interval{0, 1})
 }
 
 // addPassK adds the unbiased chance that all (pass^k), or any (pass@k), of k samples of a case pass.

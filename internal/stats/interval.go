@@ -15,6 +15,15 @@ func (i Interval) Contains(value float64) bool { return i[0] <= value && value <
 // Scale multiplies both bounds by a positive factor.
 func (i Interval) Scale(factor float64) Interval { return Interval{i[0] * factor, i[1] * factor} }
 
+// Within cuts the interval to the values that are possible. A nil interval stays nil.
+func (i *Interval) Within(possible Interval) *Interval {
+	if i == nil {
+		return nil
+	}
+	cut := func(value float64) float64 { return min(max(value, possible[0]), possible[1]) }
+	return &Interval{cut(i[0]), cut(i[1])}
+}
+
 // NormalTails is the chance that a standard normal value is at most z, and at least z.
 func NormalTails(z float64) Tails {
 	return Tails{Lower: max(smallestP, math.Erfc(-z/math.Sqrt2)/2), Upper: max(smallestP, math.Erfc(z/math.Sqrt2)/2)}
