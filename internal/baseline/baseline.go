@@ -221,14 +221,14 @@ func (e *DamagedError) Error() string {
 }
 
 var (
-	unsafeInName   = regexp.MustCompile(`[^a-z0-9_-]+`)
-	windowsDevices = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`)
+	unsafeInName   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^a-z0-9_-]+`) })
+	windowsDevices = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)$`) })
 )
 
 // caseFile names a case's file so that it is distinct and valid on every file system.
 func caseFile(id string) string {
-	name := unsafeInName.ReplaceAllString(strings.ToLower(id), "-")
-	if name != id || len(name) > 80 || windowsDevices.MatchString(name) {
+	name := unsafeInName().ReplaceAllString(strings.ToLower(id), "-")
+	if name != id || len(name) > 80 || windowsDevices().MatchString(name) {
 		name = strings.TrimLeft(name[:min(len(name), 60)]+"~"+record.Hash([]byte(id))[:12], "-")
 	}
 	return "cases/" + name + ".json"

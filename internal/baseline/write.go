@@ -8,7 +8,10 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -32,7 +35,7 @@ type Draft struct {
 // Write replaces the baseline in a suite's folder, whole or not at all. scratch is a folder on the same file system
 // that git ignores.
 func Write(suiteDir, scratch string, draft Draft) error {
-	if err := checkReplaceable(filepath.Join(suiteDir, Folder)); err != nil {
+	if err := checkReplaceable(suiteDir); err != nil {
 		return err
 	}
 	w := &writer{Draft: draft, dir: filepath.Join(scratch, "baseline.writing"), kept: map[string]bool{}, firstUser: map[string]string{}, refold: map[string]bool{}}
@@ -43,43 +46,56 @@ func Write(suiteDir, scratch string, draft Draft) error {
 		_ = os.RemoveAll(w.dir)
 		return fmt.Errorf("writing the baseline: %w", err)
 	}
-	ready := filepath.Join(scratch, readyFolder)
-	if err := errors.Join(os.RemoveAll(ready), os.Rename(w.dir, ready)); err != nil {
+	ready, replaced := filepath.Join(scratch, readyFolder), filepath.Join(scratch, replacedFolder)
+	if err := errors.Join(os.RemoveAll(ready), os.RemoveAll(replaced)); err != nil {
 		return err
 	}
-	replaced := filepath.Join(scratch, "baseline.replaced")
-	if err := os.RemoveAll(replaced); err != nil {
+	if err := os.Rename(w.dir, ready); err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(suiteDir, Folder), replaced); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := moveIfThere(filepath.Join(suiteDir, Folder), replaced); err != nil {
 		return err
 	}
-	return errors.Join(Recover(suiteDir, scratch), os.RemoveAll(replaced))
+	if err := moveIfThere(ready, filepath.Join(suiteDir, Folder)); err != nil { // another process may have recovered it
+		return err
+	}
+	return os.RemoveAll(replaced)
 }
 
-const readyFolder = "baseline.ready"
+const readyFolder, replacedFolder = "baseline.ready", "baseline.replaced"
 
-// Recover puts a finished baseline in place if Write was killed between its two renames.
+func moveIfThere(from, to string) error {
+	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Recover puts a finished baseline in place if Write was killed after moving the old one away. One that was killed any
+// sooner was never accepted, and must not turn up on a branch that has no baseline.
 func Recover(suiteDir, scratch string) error {
-	if _, err := os.Lstat(filepath.Join(suiteDir, Folder)); err == nil {
+	_, absent := os.Lstat(filepath.Join(suiteDir, Folder))
+	if _, unmoved := os.Lstat(filepath.Join(scratch, replacedFolder)); absent == nil || unmoved != nil {
 		return nil
 	}
-	if err := os.Rename(filepath.Join(scratch, readyFolder), filepath.Join(suiteDir, Folder)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return moveIfThere(filepath.Join(scratch, readyFolder), filepath.Join(suiteDir, Folder))
 }
 
+var ourFiles = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(baseline\.json|cases/[^/]+\.json|text/[0-9a-f]{32}\.txt|files/[0-9a-f]{32}|(.*/)?(\.gitattributes|\.gitkeep|\.DS_Store))$`)
+})
+
 // checkReplaceable refuses to replace a folder that holds something of the user's.
-func checkReplaceable(dir string) error {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		ours := []string{manifestFile, ".gitattributes", ".gitkeep", ".DS_Store", "cases", "text", "files"}
-		if !slices.Contains(ours, entry.Name()) {
-			return fmt.Errorf("%s is not part of a baseline, and accepting would delete it: move it first", filepath.Join(dir, entry.Name()))
+func checkReplaceable(suiteDir string) error {
+	return fs.WalkDir(os.DirFS(suiteDir), Folder, func(path string, entry fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
 		}
-	}
-	return nil
+		if err != nil || entry.IsDir() || ourFiles().MatchString(strings.TrimPrefix(path, Folder+"/")) {
+			return err
+		}
+		return fmt.Errorf("%s is not part of a baseline, and accepting would delete it: move it first", filepath.Join(suiteDir, path))
+	})
 }
 
 type writer struct {
