@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -27,46 +28,42 @@ func (e *Engine) baselineRun() (*record.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := entriesOf(accepted)
+	copied, plan, err := describeBaseline(accepted)
 	if err != nil {
 		return nil, err
 	}
-	newest := accepted.Recordings[len(accepted.Recordings)-1]
-	copied := &record.Run{
-		ID: record.Hash([]byte(record.ValueOf([]any{accepted.Terms, entries})))[:12], Kind: KindBaseline, Label: BaselineName,
-		Code: newest.Code, Settings: newest.Settings, Complete: true,
-	}
-	copied.Started, _ = time.Parse(time.RFC3339, newest.Now)
-	plan := make([]record.Planned, len(entries))
-	for i, entry := range entries {
-		plan[i].Case = entry.Case
-		for _, graded := range entry.Samples {
-			plan[i].Samples = append(plan[i].Samples, graded.Sample.Index)
-		}
-	}
-	count(copied, plan)
 	for _, l := range listed {
-		original := l.Run.ID == newest.Run && len(accepted.Recordings) == 1 && l.Run.Planned == copied.Planned
+		original := l.Run.ID == accepted.Recordings[0].Run && len(accepted.Recordings) == 1 && l.Run.Planned == copied.Planned
 		if original || l.Run.ID == copied.ID && l.Summary != "" {
 			return l.Run, nil
 		}
 	}
-	return copied, e.copyBaseline(stored, accepted, entries, copied, plan)
+	return copied, e.copyBaseline(stored, accepted, copied, plan)
 }
 
-func entriesOf(accepted *baseline.Baseline) ([]*baseline.Entry, error) {
-	var entries []*baseline.Entry
+// describeBaseline makes a run of the baseline, which is named by its content.
+func describeBaseline(accepted *baseline.Baseline) (*record.Run, []record.Planned, error) {
+	var plan []record.Planned
+	name := record.Hash([]byte(record.ValueOf(accepted.Terms)))
 	for _, id := range accepted.Cases() {
 		entry, err := accepted.Entry(id)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		entries = append(entries, entry)
+		planned := record.Planned{Case: entry.Case}
+		for _, graded := range entry.Samples {
+			planned.Samples = append(planned.Samples, graded.Sample.Index)
+		}
+		name, plan = record.Hash([]byte(name+string(record.ValueOf(entry)))), append(plan, planned)
 	}
-	return entries, nil
+	newest := slices.MaxFunc(accepted.Recordings, func(a, b baseline.Recording) int { return cmp.Compare(a.Now, b.Now) })
+	run := &record.Run{ID: name[:12], Kind: KindBaseline, Label: BaselineName, Code: newest.Code, Settings: newest.Settings, Complete: true}
+	run.Started, _ = time.Parse(time.RFC3339, newest.Now)
+	count(run, plan)
+	return run, plan, nil
 }
 
-func (e *Engine) copyBaseline(stored *store.Store, accepted *baseline.Baseline, entries []*baseline.Entry, copied *record.Run, plan []record.Planned) error {
+func (e *Engine) copyBaseline(stored *store.Store, accepted *baseline.Baseline, copied *record.Run, plan []record.Planned) error {
 	loaded, err := e.Suite()
 	if err != nil {
 		return err
@@ -81,7 +78,11 @@ func (e *Engine) copyBaseline(stored *store.Store, accepted *baseline.Baseline, 
 		return err
 	}
 	writer, hashes := stored.NewWriter(), slices.Collect(maps.Values(rubric.Files))
-	for _, entry := range entries {
+	for _, id := range accepted.Cases() {
+		entry, err := accepted.Entry(id)
+		if err != nil {
+			return err
+		}
 		for _, file := range entry.Blobs() {
 			hashes = append(hashes, file.Hash)
 		}
