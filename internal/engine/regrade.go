@@ -83,7 +83,11 @@ func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again b
 		return nil, err
 	}
 	rubric := p.Grader.Rubric
-	done := r.Complete && slices.ContainsFunc(gradings, func(g store.Grading) bool { return g.Rubric == rubric.Version && g.Summary != "" })
+	have, err := stored.CountGrades(r.ID, rubric.Version) // a run may have been resumed or imported since it was graded
+	if err != nil {
+		return nil, err
+	}
+	done := r.Complete && have >= r.Planned && slices.ContainsFunc(gradings, func(g store.Grading) bool { return g.Rubric == rubric.Version && g.Summary != "" })
 	if again || !done {
 		if err := stored.BeginGrading(r.ID, rubric, plan); err != nil {
 			return nil, err

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,10 +13,7 @@ import (
 	"holdfast/internal/record"
 )
 
-var (
-	errNotExport = errors.New("not a file that `holdfast export` wrote")
-	runID        = regexp.MustCompile(`^[0-9a-f]+$`)
-)
+var errNotExport = errors.New("not a file that `holdfast export` wrote")
 
 // Import adds an exported run, whole or not at all. Importing it again changes nothing, and added says which it was.
 func (s *Store) Import(r io.Reader) (run *record.Run, added bool, err error) {
@@ -27,8 +24,10 @@ func (s *Store) Import(r io.Reader) (run *record.Run, added bool, err error) {
 	err = s.write(func(tx *sql.Tx) error {
 		in.tx, in.prepared = tx, statements{}
 		var known record.Run
-		if added = tx.QueryRow(`SELECT doc FROM runs WHERE id = $1`, in.run.ID).Scan(doc{&known}) != nil; !added {
-			in.run.Complete = in.run.Complete || known.Complete
+		added = tx.QueryRow(`SELECT doc FROM runs WHERE id = $1`, in.run.ID).Scan(doc{&known}) != nil
+		if known.Complete && !in.run.Complete { // an export from before the run ended, whose totals are out of date
+			in.run = known
+			return nil
 		}
 		return in.body()
 	})
@@ -56,7 +55,7 @@ func (in *importer) header() error {
 	if err := in.member("run", &in.run); err != nil {
 		return damaged(err)
 	}
-	if !runID.MatchString(in.run.ID) {
+	if in.run.ID == "" || strings.Trim(in.run.ID, "0123456789abcdef") != "" {
 		return damaged(fmt.Errorf("%q is not a run's id", in.run.ID))
 	}
 	return nil
