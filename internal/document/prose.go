@@ -132,5 +132,14 @@ func sentenceEnd(text string, stop int) int {
 	if initial := len(word) == 1 && unicode.IsUpper(rune(word[0])); text[stop] == '.' && (initial || slices.Contains(abbreviations, strings.ToLower(word))) {
 		return 0
 	}
+	if (word == "a.m" || word == "p.m") && text[stop] == '.' && goesOnFromATime(next) {
+		return 0
+	}
 	return len(text) - len(rest)
+}
+
+// goesOnFromATime finds the "Monday" or "(local time)" that follows "5 p.m." in the same sentence.
+func goesOnFromATime(next string) bool {
+	word := next[:wordEnd(next, 0)]
+	return word == "" || strings.HasSuffix(strings.TrimSuffix(word, "s"), "day") && len(word) > len("Today") && word != "Yesterday"
 }

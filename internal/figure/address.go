@@ -1,6 +1,9 @@
 package figure
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // naming is how well a claim's words name a row or a column.
 type naming struct {
@@ -9,6 +12,7 @@ type naming struct {
 	cover    float64 // the share of its best label that was matched
 	named    bool    // well enough to say that the claim is about it
 	proper   bool    // by a proper name
+	leads    bool    // by a word that comes before the figure
 	own      bool    // by what the figure counts
 }
 
@@ -16,7 +20,8 @@ type naming struct {
 type address struct {
 	rows        map[int32]naming
 	columns     []naming
-	row, column int32 // the best named, or -1
+	row, column int32  // the best named, or -1
+	ofColumns   []term // words that are spent on a long heading, and name no row
 }
 
 const (
@@ -45,7 +50,7 @@ func (c *claim) name(g *grid, l *line, isColumn bool, taken []term) naming {
 			whole += weight
 			if found != nil && (!found.other || !isColumn) && (found.own || !hasStem(taken, found.stem)) {
 				matched, one.score, one.own = matched+weight, one.score+weight*found.weight, one.own || found.own
-				total.proper = total.proper || found.proper
+				total.proper, total.leads = total.proper || found.proper, total.leads || !found.after
 				proper = proper || i > 0 && t.capital && name[0].capital && len(name) <= 3 && len(with[t.stem]) == 1 && found.capital
 			}
 		}
@@ -72,7 +77,7 @@ func (c *claim) address(g *grid) *address {
 	if a := c.addresses[g]; a != nil {
 		return a
 	}
-	a := &address{rows: map[int32]naming{}, columns: make([]naming, len(g.columns)), row: -1, column: -1}
+	a := &address{rows: map[int32]naming{}, columns: make([]naming, len(g.columns)), row: -1, column: -1, ofColumns: c.spentOnColumns(g)}
 	for _, t := range c.about {
 		rows := g.rowsWith[t.stem]
 		for _, row := range rows[:min(len(rows), manyRows)] {
@@ -101,6 +106,22 @@ func (c *claim) address(g *grid) *address {
 	return a
 }
 
+// spentOnColumns lists the words that a claim says once, as part of a long heading. "Grant date fair value" is a column, and
+// does not name the row "Granted".
+func (c *claim) spentOnColumns(g *grid) (spent []term) {
+	const longHeading = 4
+	for i := range g.columns {
+		if l := &g.columns[i]; len(l.names) == 1 && len(l.names[0]) >= longHeading && c.name(g, l, true, nil).cover >= enoughCover {
+			for _, t := range l.names[0] {
+				if found := c.find(t.stem); found != nil && !found.repeated {
+					spent = append(spent, t)
+				}
+			}
+		}
+	}
+	return spent
+}
+
 func (n naming) beats(other naming) bool {
 	if n.own != other.own {
 		return n.own
@@ -111,7 +132,7 @@ func (n naming) beats(other naming) bool {
 func (a *address) nameRow(c *claim, g *grid, row int32) naming {
 	n, known := a.rows[row]
 	if !known {
-		n = c.name(g, &g.rows[row], false, nil)
+		n = c.name(g, &g.rows[row], false, a.ofColumns)
 		a.rows[row] = n
 	}
 	return n
@@ -180,6 +201,8 @@ func (c *claim) rivalInTable(cell *mention) *mention {
 // the figure. "Rose to 5" names the column of rises, and is no rise; "amount" and "total" can be said of anything.
 func (c *claim) canMean(named, holding *line, n naming) bool {
 	switch {
+	case holding.position() > 0 && named.position() == 0 && c.find(strconv.Itoa(holding.position())) != nil:
+		return false // "3 sales in the second week" is for the column W2
 	case n.own:
 		return true
 	case named.cues.has(differing):
@@ -203,6 +226,10 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 		return true // so many digits outweigh a label that is only half named
 	case (c.distinctive() || c.Kind == Money) && c.sentence != nil && n.score > 0 && c.standsAsNear(n, best, &g.rows[row], &g.rows[a.row]):
 		return true // such a value is seldom there by accident
+	case n.score > 0 && g.rows[a.row].isOnlyADate() && g.rows[a.row].within(&g.rows[row]), c.isShareOf(&g.rows[a.row]):
+		return true
+	case n.cover > 0.99 && best.cover < 0.99 && n.strength >= best.strength && c.addsOnlyTotal(&g.rows[a.row], &g.rows[row]):
+		return true
 	case n.named && n.strength >= inEarlierClaim && (c.paired && c.Kind == Number || best.strength < inOwnClause && n.cover >= min(best.cover, 0.99)):
 		return true // the two of a pair may be of two rows, and a clause that names no row may go on about either
 	}
@@ -214,21 +241,37 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 // enough outside the figure's clause, and in one whose other figures may be those that the best is for.
 func (c *claim) standsAsNear(n, best naming, l, other *line) bool {
 	const slack = 0.01
-	switch s := c.sentence; {
+	s := c.sentence
+	switch {
 	case n.strength < best.strength-slack:
 		return false
 	case n.strength > best.strength+slack, n.named && s.cues.has(parallel):
 		return true
 	case best.strength < inOwnClause-slack:
 		return s.lead == nil && len(s.terms) > 1
-	case !s.clauses[c.clause].crowded:
+	case !s.clauses[c.clause].crowded && (!c.distinctive() || best.cover > 0.99 && best.leads):
 		return false
 	}
 	others := slices.Concat(other.names...)
-	return n.cover > 0.99 || slices.ContainsFunc(slices.Concat(l.names...), func(t term) bool {
+	return n.cover > 0.99 && s.clauses[c.clause].crowded || slices.ContainsFunc(slices.Concat(l.names...), func(t term) bool {
 		found := c.find(t.stem)
 		return found != nil && found.weight == inOwnClause && !hasStem(others, t.stem)
 	})
+}
+
+// isShareOf reports whether a row is the whole that a percentage is taken of: the sales in "19% of sales".
+func (c *claim) isShareOf(row *line) bool {
+	return c.Kind == Percent && c.ofAWhole && slices.ContainsFunc(row.mentions, func(m *mention) bool { return m.Kind == Percent && m.Value.Float() == 100 })
+}
+
+func (l *line) isOnlyADate() bool {
+	return len(l.periods) > 0 && len(l.names) == 1 && len(l.names[0]) == 1
+}
+
+// addsOnlyTotal reports whether "total" is all that a claim says of one line and not of another. It can be said of any.
+func (c *claim) addsOnlyTotal(l, other *line) bool {
+	others := slices.Concat(other.names...)
+	return !slices.ContainsFunc(slices.Concat(l.names...), func(t term) bool { return t.stem != "total" && c.find(t.stem) != nil && !hasStem(others, t.stem) })
 }
 
 // isOfSomeone reports whether a claim is about a "he" or "she" whom nothing before it names.
@@ -257,7 +300,7 @@ func hasStem(terms []term, stem string) bool {
 func (a *address) acceptsColumn(column int32) bool {
 	n, best := a.columns[column], a.columns[a.column]
 	if best.own {
-		return n.own && n.score >= closeEnough*best.score
+		return n.own && n.score >= closeEnough*best.score || !n.own && n.cover > 0.99 && n.strength > 0.99 // "blocked five shots"
 	}
 	return n.score >= closeEnough*best.score || n.named && n.strength >= 0.9*best.strength
 }

@@ -41,6 +41,8 @@ func (q *Quantity) stands() interval {
 	}
 	half, step := Decimal{5, last.Exp - 1}, Decimal{1, last.Exp}
 	switch {
+	case q.Kind == Percent && q.Spelled && q.Hedge != Exact && value.Digits > 20 && value.Exp == 0: // "two-thirds"
+		half, step = Decimal{Digits: 4}, Decimal{Digits: 8}
 	case last.Digits < 4 && last.Exp > value.Exp:
 		half, step = Decimal{15 * last.Digits, last.Exp - 2}, Decimal{5 * last.Digits, last.Exp - 1}
 	case q.Hedge != Exact && last.Digits > 10 && last.Digits%5 == 0 && value.Exp >= int(q.Scale):
@@ -78,6 +80,8 @@ func (q *Quantity) compareValue(value Decimal) likeness {
 // agrees says whether a figure repeats a fact, by value and unit alone.
 func agrees(figure, fact *mention) likeness {
 	switch {
+	case figure.Kind == Time && fact.hour && fact.sentence != nil:
+		return sameIf(figure.Value.Digits%noon == fact.Value.Digits*60%noon)
 	case figure.Kind == Time || fact.Kind == Time:
 		return sameIf(figure.Kind == fact.Kind && sameTime(&figure.Quantity, &fact.Quantity))
 	case figure.Kind == Date:
@@ -125,6 +129,9 @@ func agreesInAmount(q *Quantity, fact *mention) likeness {
 		return convertedFrom(q, fact)
 	}
 	best := q.compareValue(fact.Value)
+	if best == unlike && fact.Kind == Percent && fact.Spelled && fact.Hedge == About && math.Abs(q.Value.Float()-fact.Value.Float()) <= 1 {
+		return rounded // two-thirds is 66% as well as 67%
+	}
 	if best == same || fact.printed == fact.Value {
 		return best
 	}
@@ -151,16 +158,18 @@ func sameUnit(q *Quantity, fact *mention) bool {
 	case plain(q.Kind):
 		return plain(fact.Kind) || q.noun == "" || fact.bare || fact.Kind == Measure
 	case plain(fact.Kind):
-		return fact.isCell() && fact.noun == "" || q.Kind == Measure || q.Kind == Money && fact.noun == ""
+		return fact.isCell() && fact.noun == "" || q.Kind == Measure || q.Kind == Money && (fact.noun == "" || fact.Value.Exp == -2)
 	}
 	return fact.bare && fact.loose
 }
 
-// convertedFrom matches 31% to a stored 0.31, and a measure to the same one in another unit.
+const roundEnough = 0.025
+
+// convertedFrom matches a measure to the same one in another unit.
 func convertedFrom(q *Quantity, fact *mention) likeness {
 	value, ok := inUnitOf(q, &fact.Quantity)
 	// A converted value is often made round: 250°F is given as 120°C.
-	madeRound := q.Value.Exp == 0 && q.Value.Digits%5 == 0 && math.Abs(value.Float()/q.Value.Float()-1) < 0.025
+	madeRound := q.Value.Exp == 0 && q.Value.Digits%5 == 0 && math.Abs(value.Float()/q.Value.Float()-1) < roundEnough
 	if ok && (madeRound || q.compareValue(value) != unlike) && (value.Digits < 0) == (q.Value.Digits < 0) {
 		return converted
 	}

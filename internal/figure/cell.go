@@ -130,6 +130,7 @@ func (m *mention) sharpen(stored string) {
 // cell reads one cell. Figures with few words around them are values of the row and column; other text names the row.
 func (r *reader) cell(block *document.Block, passage document.Passage, g *grid, row, column int, leftmost bool) {
 	_, ts, quantities := r.scan(passage)
+	quantities = slices.DeleteFunc(quantities, func(q Quantity) bool { return q.implicit })
 	l, others := &g.rows[row], 0
 	if leftmost && row > 0 {
 		l.number(ts, quantities, &g.columns[0])
@@ -152,7 +153,10 @@ func (r *reader) cell(block *document.Block, passage document.Passage, g *grid, 
 		isValue, quantities = false, nil // "$000" is a scale
 	}
 	if !isValue || leftmost && !quantities[0].Kind.isAmount() {
-		l.addName(ts, quantities)
+		said := l.implied
+		if l.addName(ts, quantities); !leftmost && len(ts) == 1 && ts[0].kind == wordToken && !g.columns[column].mayHoldUnits() {
+			l.implied = said // a name or a code, such as LB, that only looks like a unit
+		}
 	}
 	before := len(r.mentions)
 	if isValue {
@@ -208,7 +212,7 @@ func (g *grid) tellColumns(t *document.Table) {
 
 func numbersRows(heading string, column int, cells []*mention) bool {
 	heading = strings.Trim(strings.ToLower(heading), ".*")
-	if words().references[heading] && heading != "volume" && !strings.HasSuffix(heading, "s") && heading != "figure" && heading != "level" || heading == "id" {
+	if words().references[heading] && (len(heading) > 2 || !isLower(heading[0])) && heading != "volume" && !strings.HasSuffix(heading, "s") && heading != "figure" && heading != "level" || heading == "id" {
 		return !slices.ContainsFunc(cells, func(m *mention) bool { return m.Kind != Number })
 	}
 	for i, m := range cells {
@@ -233,6 +237,9 @@ func (r *reader) settle(m *mention, wide implied) {
 	}
 	if wide.scale != 0 && wide.unit.kind != Money {
 		wide.unit = unit{} // "in millions, and as a percentage"
+	}
+	if wide.exceptions && (row.isRate || column.isRate) {
+		wide.scale = 0 // "in millions, except per share"
 	}
 	own := row.implied.or(column.implied)
 	if column.implied.unit.kind == Percent {

@@ -11,6 +11,8 @@ const denseTable = 24
 // bearsOut reports whether a match is more than chance. A figure of few digits needs words in common with its fact.
 func (c *claim) bearsOut(m match) bool {
 	switch {
+	case c.Kind == Time && m.Kind != Time:
+		return m.fit > 0 && c.days == 0
 	case !c.Kind.isAmount(), c.distinctive() && m.likeness >= rounded:
 		return true
 	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && (m.bare || m.Kind != c.Kind) && len(m.grid.columns) > 1:

@@ -130,7 +130,10 @@ func (e *Evidence) bracketed(text string, notes map[string]*document.Block, rule
 		case len(rules.Citations) > 0:
 		case closer == ')':
 			found = e.resolve(inside, span)
-			if slices.ContainsFunc(found, func(c Citation) bool { return c.Source == nil || !strings.ContainsFunc(inside, unicode.IsLetter) }) {
+			if slices.ContainsFunc(found, func(c Citation) bool {
+				// A bare number in round brackets is a figure, as in "(1,754 km)".
+				return c.Source == nil || !strings.ContainsFunc(inside, unicode.IsLetter) || isDigit(inside[0]) && c.Name != c.Source.ID && !strings.ContainsFunc(c.Name, unicode.IsLetter)
+			}) {
 				found = nil
 			}
 		default:

@@ -16,13 +16,15 @@ type claim struct {
 
 // weighted is a term and how strongly it bears on a claim.
 type weighted struct {
-	stem    string
-	id      wordID
-	weight  float64
-	capital bool
-	proper  bool
-	own     bool // it is what the figure counts, or names its column
-	other   bool // it is what another figure counts
+	stem     string
+	id       wordID
+	weight   float64
+	capital  bool
+	proper   bool
+	own      bool // it is what the figure counts, or names its column
+	repeated bool
+	after    bool // it is said only after the figure
+	other    bool // it is what another figure counts
 }
 
 // newClaim gathers a figure's words. The question is for an answer that has none of its own.
@@ -35,7 +37,7 @@ func newClaim(m *mention, heading []term, question *sentence) *claim {
 	}
 	if s := m.sentence; s != nil {
 		for _, t := range s.termsAround(m.first, reach) {
-			c.add(weighted{stem: t.stem, weight: s.bearing(t.clause, m.clause), capital: t.capital, proper: t.proper, other: t.counted && t.stem != m.noun})
+			c.add(weighted{stem: t.stem, weight: s.bearing(t.clause, m.clause), capital: t.capital, proper: t.proper, other: t.counted && t.stem != m.noun, after: t.at > m.last})
 		}
 		c.addPeriods(s)
 		lead, weight := s.lead, inLead
@@ -88,6 +90,7 @@ func (c *claim) add(t weighted) {
 		c.about = append(c.about, t)
 	} else {
 		known.weight, known.own, known.other = max(known.weight, t.weight), known.own || t.own, known.other && t.other
+		known.after, known.repeated = known.after && t.after, true
 	}
 }
 

@@ -26,6 +26,7 @@ const (
 	parallel                    // figures and their subjects come in two lists
 	supposing                   // the figure holds only under a condition
 	forecasting                 // the figure is an estimate or a plan
+	varying                     // the figures differ from one case to the next
 	origin                      // "from": one figure is where a change began
 )
 
@@ -48,10 +49,10 @@ var cueWords = map[cue]string{
 	losing: `loss losses lost deficit negative minus below expense expenses cost costs charge charges paid payment payments
 		used outflow benefit credit less owed overdrawn shortfall saving savings refund discount ` + fallingWords,
 	summing: `total totals totalling totaling totalled totaled sum together combined altogether overall aggregate all both
-		plus cumulative subtotal`,
+		plus cumulative subtotal excluding`,
 	differing: `change changes changed chg difference differ differs variance gap more less fewer cheaper dearer extra additional
 		remaining remainder remains rest leaving leaves save saves saving savings net exceeds exceed above below margin
-		shortfall overspend underspend movement ` + risingWords + " " + fallingWords,
+		shortfall excluding overspend underspend movement ` + risingWords + " " + fallingWords,
 	averaging: "average averages averaged averaging mean",
 	sharing: `share proportion percentage percent ratio fraction portion times represents represent representing accounts
 		account accounting makes margin rate per each`,
@@ -63,6 +64,7 @@ var cueWords = map[cue]string{
 	parallel:    "respectively",
 	supposing:   "if unless assuming otherwise example",
 	forecasting: "estimate estimated forecast budget budgeted plan planned quoted expected projected",
+	varying:     "vary varies varying varied range ranges ranging depending earliest latest most mostly generally typically usually",
 	origin:      "from",
 }
 

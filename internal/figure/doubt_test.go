@@ -93,17 +93,63 @@ func TestASmallCountOfWhatARowCountsIsAFigure(t *testing.T) {
 	})
 }
 
+func TestFiguresThatWordsImply(t *testing.T) {
+	wantTraces(t, evidenceFrom("note 1", `The repair took a fortnight, and the test an hour and a half. One in four joints leaks.
+The line has run since '98 and was rebuilt in 2002. The flight takes 2h 35m over 1,090 miles. The stall sells out by 11.`), Rules{}, map[string]string{
+		"The repair took 14 days, and the test 90 minutes.":   "",
+		"The test took 1 hour and 30 minutes.":                "",
+		"The test took 1 hour and 40 minutes.":                "1 hour and 40 minutes untraced",
+		"It takes a day, and half of it is spent waiting.":    "",
+		"25% of the joints leak, and 35% are new.":            "35% untraced",
+		"The line ran for four years, from 1998 to 2002.":     "four years derived",
+		"The line ran for seven years, from 1998 to 2002.":    "seven years untraced",
+		"It takes 155 minutes to fly 1,090 miles (1,754 km).": "",
+		"The stall sells out by 11 am, or by 10 am.":          "10 am untraced",
+	})
+}
+
+func TestTheTwoRowsOfAContest(t *testing.T) {
+	wantTraces(t, evidenceFrom("match", `Side,Code,Points,Q1,Q2,Q3,Q4,Wins,Losses,Fouls,Cards,Subs
+Northshire,LB,31,7,10,0,14,9,4,12,1,5
+Southshire,FT,20,3,7,7,3,6,8,15,2,5`), Rules{}, map[string]string{
+		"Northshire had an 11-point lead.":            "11 derived",
+		"Northshire had a 13-point lead.":             "13 untraced",
+		"Northshire led 17-10 at the half.":           "17 derived",
+		"Southshire fell to 6-8 with the loss.":       "",
+		"Northshire came away with a 31-20 win.":      "",
+		"Northshire had 12 fouls and a card.":         "",
+		"Southshire had 15 fouls and a card.":         "a misplaced",
+		"Southshire had 15 fouls and a lucky escape.": "",
+		"Northshire had 12 fouls to Southshire's 15.": "",
+	})
+}
+
+func TestOpeningHours(t *testing.T) {
+	wantTraces(t, evidenceFrom("site", `{"hours": {"Monday": "0:00-0:00", "Tuesday": "9:00-17:00", "Wednesday": "9:00-17:00",
+"Thursday": "9:00-17:00", "Friday": "9:00-19:00", "Saturday": "10:00-14:00", "Sunday": "10:00-14:00"}}`), Rules{}, map[string]string{
+		"It is open Tuesday to Thursday until 5pm, on Friday until 7pm, and from 10am at weekends.": "",
+		"It is open from 9am to 5pm on most days, and is closed on Mondays.":                        "",
+		"It is open Tuesday to Friday until 5pm, except on Friday, when it closes at 7pm.":          "",
+		"It is open Tuesday to Friday until 5pm, except on Friday, when it closes at 2pm.":          "2pm misplaced",
+		"Its hours are 9 a.m.-7 p.m. (Friday) and 10 a.m.-2 p.m. (Saturday).":                       "",
+		"It is open six days a week.":      "six days derived",
+		"It is open at weekends from 9am.": "9am misplaced",
+	})
+}
+
 func TestTurnsOfPhrase(t *testing.T) {
 	wantTraces(t, evidenceFrom("note", `It is inspected every five and half years. Cure it at 250°F. There were 84 people on board the ferry.
 Visits were on 8 May 2024 and 18 May 2024. Stir for 8-10 minutes. Add the stock and reduce it (about 20 minutes).`,
 		"site", `{"hours": {"Monday": "9:00-17:00", "Friday": "9:00-19:00", "Saturday": "9:00-19:00"}, "audit_log": [
 {"by": "Ann", "tags": {"a": 70}}, {"by": "Bo", "tags": {"b": 80}}, {"by": "Cy", "tags": {"c": 90}}]}`), Rules{}, map[string]string{
 		"Inspections are five-and-a-half years apart, or 5 and a half years.":                     "",
-		"Cure it at 250°F (120°C).":                                                               "120°C derived",
+		"Cure it at 250°F (120°C).":                                                               "",
 		"Cure it at 250°F (130°C).":                                                               "130°C untraced",
 		"A nurse on board the ferry helped two people.":                                           "",
 		"Visits were on May 8th and 18th, before the 2024 year-end.":                              "",
 		"Add the stock and stir to reduce it (about 20 minutes).":                                 "",
+		"It runs from 3-phase power, and the 76ers use it.":                                       "",
+		"The 9-people crew left.":                                                                 "9 untraced",
 		"It takes five steps.":                                                                    "",
 		"It takes five cranes.":                                                                   "five untraced",
 		"It is open Monday and Friday until 5pm, with longer hours on Fridays and Saturdays.":     "",

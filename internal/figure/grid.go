@@ -23,6 +23,7 @@ type line struct {
 	days     weekdays
 	cues     cue
 	implied  implied
+	isRate   bool       // its label says "per"
 	mentions []*mention // of a row: those in its cells
 }
 
@@ -55,6 +56,7 @@ func (l *line) addName(ts tokens, quantities []Quantity) {
 	for _, run := range dayRuns(ts, 0, len(ts)) {
 		l.days |= run.days
 	}
+	l.isRate = l.isRate || slices.ContainsFunc(ts, func(t token) bool { return t.text == "per" })
 	l.cues, l.implied = l.cues|s.cues, l.implied.or(impliedBy(ts, true))
 }
 
@@ -73,10 +75,14 @@ func (l *line) number(ts tokens, quantities []Quantity, column *line) {
 	l.names = append(l.names, []term{column.names[0][0], {stem: ts[0].text}})
 }
 
+func (l *line) mayHoldUnits() bool {
+	return len(l.names) == 0 || slices.ContainsFunc(l.names[0], func(t term) bool { return isOneOf(t.stem, "unit uom measur currency ccy") })
+}
+
 func (l *line) nameFrom(text string) {
 	text = splitCamel(text)
 	ts := tokenize(text, nil)
-	l.addName(ts, scan(text, ts, false))
+	l.addName(ts, slices.DeleteFunc(scan(text, ts, false), func(q Quantity) bool { return q.implicit }))
 }
 
 // weigh indexes the names of the rows and columns.
@@ -97,7 +103,9 @@ func (g *grid) weigh() {
 	for i := range g.rows {
 		// Accounts leave the label of a total blank.
 		if row := &g.rows[i]; len(row.names)+len(row.periods) == 0 && i > 1 && len(g.rows[i-1].names) > 0 && len(row.mentions) > 0 {
-			row.nameFrom("total")
+			if row.nameFrom("total"); len(row.group) > 0 {
+				row.names = append(row.names, row.group)
+			}
 		}
 	}
 	g.rowsWith, g.columnsWith = index(g.rows), index(g.columns)

@@ -54,6 +54,10 @@ func scaleAt(ts tokens, i int, opened bool) (power int8, declared bool) {
 	word, before := ts[i].text, ts.text(i-1)
 	power, afterCurrency := words().scales[word], isCurrency(before) || isOneOf(before, "' _") && isCurrency(ts.text(i-2))
 	switch {
+	case strings.HasSuffix(word, "inthousands"): // text from a PDF loses spaces
+		return 3, true
+	case strings.HasSuffix(word, "inmillions"):
+		return 6, true
 	case word == "000" && (afterCurrency || before == "'" || opened || ts.text(i+1) == "s"):
 		return 3, before == "in" || afterCurrency && isOneOf(ts.text(i+1), ") s")
 	case word == "mm" && afterCurrency:
@@ -74,11 +78,13 @@ func (said *implied) takeUnit(ts tokens, i int, opened bool) {
 	u, length := longest(ts, i, v.units)
 	closes := ts.at(i+length).kind != wordToken
 	switch word := ts[i].text; {
-	case said.unit.kind != Number:
+	case said.unit.kind != Number && (said.unit.kind != Measure || u.kind != Percent):
 	case word == "m" && opened && ts.text(i+1) == ")":
 		said.unit = v.measures["metre"]
 	case length == 0 && len(word) == 4 && v.currencies[word[:3]] != "" && v.scales[word[3:]] > 0:
 		said.unit, said.scale = v.units[word[:3]], v.scales[word[3:]]
+	case length == 0 && len(word) == 4 && v.currencies[word[1:]] != "" && isOneOf(word[:1], "k t m") && ts[i].shouted:
+		said.unit, said.scale = v.units[word[1:]], map[byte]int8{'k': 3, 't': 3, 'm': 6}[word[0]] // MSEK, TEUR
 	case length == 0, ts.at(i+length).kind == numeralToken && ts.text(i+length) != "000" && u.kind == Money:
 	case u.kind == Money && (u.shift == 0 || opened), u.kind == Percent, u.kind == Points:
 		said.unit = u

@@ -25,6 +25,9 @@ type mention struct {
 	since     bool   // where a change began, as in "up from 4"
 	replaces  bool   // where a change ended, as in "revised to 5"
 	isSubject bool   // what follows only comments on it, as in "the cost of £4m is fair"
+	isMargin  bool   // how far one thing is ahead of another
+	isName    bool   // it may only name a kind of thing, as in "the 3-phase supply"
+	ofAWhole  bool   // "19% of …", or "as a percentage of …"
 	per       string // what it is a rate of: the year of "£4m a year"
 	mark      bool   // the maximum in "4 out of 5"
 
@@ -123,7 +126,11 @@ func (r *reader) scan(passage document.Passage) (string, tokens, []Quantity) {
 		text = r.hide(passage)
 	}
 	r.buffer = tokenize(text, r.buffer[:0])
-	return text, r.buffer, scan(text, r.buffer, r.decimalComma)
+	quantities := scan(text, r.buffer, r.decimalComma)
+	if r.hide != nil {
+		quantities = slices.DeleteFunc(quantities, func(q Quantity) bool { return q.implicit })
+	}
+	return text, r.buffer, quantities
 }
 
 func (r *reader) mention(block *document.Block, passage document.Passage, q *Quantity) *mention {
@@ -141,7 +148,8 @@ func (r *reader) prose(block *document.Block, passage document.Passage) []*menti
 	if block.Kind == document.Heading && len(quantities) > 0 && quantities[0].Start == 0 && r.doc.Sections[block.Section].Number == quantities[0].Text {
 		quantities[0].label = true
 	}
-	if slices.ContainsFunc([]string{"ousand", "illion", "OUSAND", "ILLION", "000", "$m", "£m", "€m"}, func(part string) bool { return strings.Contains(text, part) }) {
+	if slices.ContainsFunc([]string{"ousand", "illion", "OUSAND", "ILLION", "000", "$m", "£m", "€m"}, func(part string) bool { return strings.Contains(text, part) }) ||
+		len(ts) <= maxOperands && len(quantities) == 0 || strings.Contains(text, "M)") {
 		if said := impliedBy(ts, false); said.declared {
 			r.declared = append(r.declared, said)
 		}
@@ -168,6 +176,7 @@ func (r *reader) sentence(block *document.Block, passage document.Passage, span 
 	}
 	r.previous = s
 	var runs []dayRun
+	var previous *mention
 	for i := range quantities {
 		q := &quantities[i]
 		m := r.mention(block, passage, q)
@@ -177,15 +186,39 @@ func (r *reader) sentence(block *document.Block, passage document.Passage, span 
 			if runs == nil {
 				runs = dayRuns(ts, first, end)
 			}
-			m.days = daysOf(runs, quantities, i)
+			m.days = daysOf(ts[:end], runs, quantities, i)
+			if m.days != 0 && (s.cues.has(varying) || ts.text(int(q.first)-1) == "as") { // "as late as"
+				m.days |= someDays
+			}
 		case q.Kind.isAmount() && !q.label:
 			m.period = s.periodOf(ts, quantities, clauseOf, i)
 			m.mark, m.per = s.cues.has(rating) && isMaximum(ts, q), rateOf(ts, q)
 		}
 		m.placeInRange(quantities, i)
 		m.placeInChange(ts)
-		m.isSubject = isSubject(ts[:end], q)
+		m.isSubject, m.isMargin, m.isName = isSubject(ts[:end], q), isMarginAt(ts, q), isName(ts, q)
+		m.ofAWhole = ts.text(int(q.last)+1) == "of" || s.cues.has(sharing)
+		if isScore(ts, quantities, i) || i > 0 && isScore(ts, quantities, i-1) {
+			m.noun = ""
+		}
+		if previous != nil {
+			r.addShare(ts, previous, m)
+			r.addCompound(ts, previous, m)
+		}
+		previous = m
 	}
+}
+
+// isScore finds the first number of "a 3-1 win", where neither counts wins.
+func isScore(ts tokens, quantities []Quantity, i int) bool {
+	q := &quantities[i]
+	return q.Kind == Number && i+1 < len(quantities) && quantities[i+1].joined && ts.text(int(q.last)+1) == "-" && isOneOf(ts.text(int(q.first)-1), "a an the")
+}
+
+func isName(ts tokens, q *Quantity) bool {
+	before := ts.text(int(q.first) - 1)
+	return q.Kind == Number && (q.fused && before == "the" || q.modifies && q.Value.Float() < 10 && isOneOf(before, "the from") ||
+		q.Spelled && q.noun == "" && before == "from" && !isOneOf(ts.text(int(q.last)+1), "to in of"))
 }
 
 func (m *mention) placeInRange(quantities []Quantity, i int) {

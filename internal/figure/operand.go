@@ -20,6 +20,7 @@ func (d *deriver) fromDraft(t *tracer, index int) {
 		d.fromOwnTable(t)
 		return
 	}
+	d.betweenYears(t, index)
 	var inSentence, nearby []operand
 	for distance := 1; distance <= 2*maxOperands; distance++ {
 		for _, at := range [...]int{index - distance, index + distance} {
@@ -53,6 +54,25 @@ func (d *deriver) fromDraft(t *tracer, index int) {
 			d.rates(nearby)
 		}
 		d.cues |= d.wideCues()
+	}
+}
+
+// betweenYears tries a number of years as the time between two traced years of its sentence, with or without both ends.
+func (d *deriver) betweenYears(t *tracer, index int) {
+	var years []operand
+	for _, f := range t.figures[max(0, index-maxOperands):min(len(t.figures), index+maxOperands)] {
+		if d.Unit == "year" && f.sentence == d.sentence && f.year() != 0 && f.status == Traced {
+			years = append(years, operand{f.mention, f.basis()})
+		}
+	}
+	for _, from := range years {
+		for _, to := range years {
+			if span := int64(to.year() - from.year()); span > 0 && d.gives(Decimal{Digits: span}, one) {
+				d.keep("# − #", to, from)
+			} else if span > 0 && d.gives(Decimal{Digits: span + 1}, one) {
+				d.keep("# − # + 1", to, from)
+			}
+		}
 	}
 }
 
@@ -159,6 +179,8 @@ func (d *deriver) fromGrid(g sourcedGrid, said implied) {
 		return operand{m, []fact{{m, g.source}}}
 	}
 	rows := d.namedRows(g.grid, a)
+	d.betweenTwoRows(g, cell)
+	d.byHalves(g, rows, cell)
 	byColumn := make([][]operand, len(g.columns))
 	for _, row := range rows {
 		var across []operand
@@ -252,26 +274,44 @@ func (d *deriver) namedRows(g *grid, a *address) []int32 {
 // countRows tries a count as the number of rows or items of such things, or of the days that a timetable lists.
 func (d *deriver) countRows(g sourcedGrid) {
 	var first *mention
-	var days weekdays
+	var days, shut weekdays
 	rows := 0
 	for i := range g.rows[:min(len(g.rows), maxRun+1)] {
-		if l := &g.rows[i]; len(l.mentions) > 0 && !l.cues.has(summing) {
+		if l := &g.rows[i]; len(l.mentions) > 0 && (len(l.names) == 0 || len(l.names[0]) > 2 || !l.cues.has(summing)) {
 			first, days, rows = cmp.Or(first, l.mentions[0]), days|l.days, rows+1
+			if len(l.mentions) == 2 && l.mentions[0].Value == l.mentions[1].Value {
+				shut |= l.days // or open all day: "0:00-0:00" is used for both
+			}
 		}
 	}
 	what := " rows"
-	ofSuch := hasStem(slices.Concat(g.caption.names...), d.noun) || hasStem(slices.Concat(g.columns[0].names...), d.noun)
+	labels := slices.Concat(slices.Concat(g.caption.names...), slices.Concat(g.columns[0].names...))
+	ofSuch := hasStem(labels, d.noun) || d.noun != "" && hasStem(labels, d.wordAfterNoun())
 	for _, t := range d.about {
 		if items := g.lists[t.stem]; items > 0 && d.noun != "" && d.Kind == Number && t.weight == inOwnClause && first != nil {
 			rows, what, ofSuch = items, " items listed", true
 		}
 	}
 	if d.Unit == "day" && days != 0 {
-		rows, what, ofSuch = days.count(), " days listed", true
+		if rows, what, ofSuch = days.count(), " days listed", true; d.Value.Float() < float64(rows) {
+			rows = (days &^ shut).count()
+		}
 	}
 	if d.found == nil && ofSuch && rows > 0 && rows <= maxRun && d.Value.compare(Decimal{Digits: int64(rows)}) == 0 {
 		d.found = &derivation{strconv.Itoa(rows) + what, []operand{{first, []fact{{first, g.source}}}}}
 	}
+}
+
+// wordAfterNoun is the "reviews" of "3 customer reviews".
+func (m *mention) wordAfterNoun() string {
+	if m.sentence != nil {
+		for _, t := range m.sentence.termsAround(m.last, 2) {
+			if t.at == m.last+2 {
+				return t.stem
+			}
+		}
+	}
+	return ""
 }
 
 // fromProse tries the figures of the sentences that share the most words with a claim.

@@ -44,7 +44,7 @@ func (f *traced) vouchFor(other *traced) {
 	if other.status != Misplaced || other.rival.mention != nil && other.rival != f.support[0].fact {
 		return
 	}
-	if cell := f.partnerFor(other, false); cell.mention != nil {
+	if cell := f.partnerFor(other, other.rival.mention != nil); cell.mention != nil {
 		other.outcome, other.status = outcome{support: []match{{fact: cell, likeness: same}}}, Traced
 	}
 }

@@ -152,6 +152,9 @@ func (p *pool) add(f fact) {
 		}
 	default:
 		put(amountKey, f.Value.abs().Float())
+		if f.hour && f.sentence != nil {
+			put(timeKey, float64(f.Value.Digits*60%noon))
+		}
 		if f.printed != f.Value {
 			put(amountKey, f.printed.abs().Float())
 		}
@@ -320,6 +323,6 @@ func (p *pool) amounts(c *claim, visit func(fact)) {
 	case c.Kind == Measure && c.Value.Digits < 0:
 		p.between(baseKey, u.toBase(-high), u.toBase(-low), c, visit)
 	case c.Kind == Measure:
-		p.between(baseKey, u.toBase(low), u.toBase(high), c, visit)
+		p.between(baseKey, u.toBase(min(low, value*(1-roundEnough))), u.toBase(max(high, value*(1+roundEnough))), c, visit)
 	}
 }

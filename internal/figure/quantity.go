@@ -61,6 +61,9 @@ type Quantity struct {
 	move        int8   // 1 when it is the size of a rise, -1 of a fall
 	metres      bool   // "30m", which is read as millions but may be a length
 	fused       bool   // written as one word with letters that are no known unit, so perhaps a name
+	implicit    bool   // words that only imply it, such as "a fortnight"
+	article     bool   // the "a" that stands for 1 in a list of counts
+	hour        bool   // a bare number that may be a time of day
 	joined      bool   // the second of a pair such as "4 to 5" or "7-15"
 }
 
@@ -68,7 +71,7 @@ type Quantity struct {
 func Scan(text string) []Quantity {
 	var figures []Quantity
 	for _, q := range scan(text, tokenize(text, nil), false) {
-		if !q.label {
+		if !q.label && !q.implicit && !q.article {
 			figures = append(figures, q)
 		}
 	}

@@ -18,9 +18,9 @@ func scan(text string, ts tokens, decimalComma bool) []Quantity {
 	for i := 0; i < len(ts); i = max(i+1, s.free) {
 		switch ts[i].kind {
 		case numeralToken:
-			_ = s.numericDate(i) || s.clock(i) || s.dayThenMonth(i) || s.numeral(i)
+			_ = s.numericDate(i) || s.clock(i) || s.dayThenMonth(i) || s.shortYear(i) || s.numeral(i)
 		case wordToken:
-			_ = s.openers[ts[i].text] && (s.monthFirst(i) || s.namedTime(i) || s.spelled(i))
+			_ = s.openers[ts[i].text] && (s.monthFirst(i) || s.namedTime(i) || s.spelled(i) || s.implicit(i) || s.oneInAList(i))
 		default:
 			if value, ok := vulgarFraction(ts[i].text); ok {
 				s.amount(Quantity{Value: value}, i, i)
@@ -35,7 +35,7 @@ func (s *scanner) keep(q Quantity, first, last int) bool {
 	q.first, q.last = int32(first), int32(last)
 	q.Start, q.End = int(s.at(first).start), int(s.at(last).end)
 	q.Text = s.source[q.Start:q.End]
-	if n := len(s.found); n > 0 {
+	if n := len(s.found); n > 0 && !q.implicit && !s.found[n-1].implicit {
 		s.join(&s.found[n-1], &q)
 	}
 	s.found, s.free = append(s.found, q), last+1
@@ -62,7 +62,7 @@ func (s *scanner) numeral(i int) bool {
 }
 
 // spacedGroups finds the end of "1 200 000". Spaces also part the cells of a flattened table, so it takes a further
-// sign that the groups are one number: a round group, a decimal comma or a currency after them.
+// sign that the groups are one number: a round group, a decimal comma, a currency after them, or no other text.
 func (s *scanner) spacedGroups(i int) int {
 	if s.integer(i) <= 0 || len(s.text(i)) > 3 {
 		return i
@@ -78,7 +78,8 @@ func (s *scanner) spacedGroups(i int) int {
 		}
 		last, sure = last+1, sure || next.text[0] == '0' || len(next.text) > 3
 	}
-	if sure || s.units[s.text(last+1)].kind == Money && s.at(last+2).kind != numeralToken {
+	alone := i <= 2 && s.at(i-1).kind != wordToken && len(s.found) == 0 && last >= len(s.tokens)-2 && (last == len(s.tokens)-1 || s.text(last+1) == ")")
+	if sure || alone || s.units[s.text(last+1)].kind == Money && s.at(last+2).kind != numeralToken {
 		return last
 	}
 	return i
@@ -115,7 +116,7 @@ func (s *scanner) amount(q Quantity, first, last int) bool {
 	digits := first
 	first = s.prefix(&q, first)
 	opened := s.text(first-1) == "(" || s.text(digits-1) == "("
-	if opened && s.text(last+1) == ")" && (first < digits && s.text(digits-1) == "(" || s.text(last+2) == "%") {
+	if opened && s.text(last+1) == ")" && (first < digits && s.text(digits-1) == "(" || s.isRelativeUnit(last+2)) {
 		q.bracketed, last = true, last+1
 	}
 	last = s.suffix(&q, last)
@@ -134,10 +135,16 @@ func (s *scanner) amount(q Quantity, first, last int) bool {
 		q.fused = q.noun != "" && s.at(last+1).kind == wordToken && !s.at(last+1).spaced
 		q.modifies = q.noun != "" && s.text(last+1) == "-"
 	}
+	q.hour = s.mayBeAnHour(&q, first)
 	q.move = s.move(first, last)
 	q.Hedge = s.hedge(first, last)
 	q.label = s.isLabel(&q, first, last)
 	return s.keep(q, first, last)
+}
+
+func (s *scanner) isRelativeUnit(i int) bool {
+	u, _ := longest(s.tokens, i, s.units)
+	return u.kind == Percent || u.kind == Points
 }
 
 func (s *scanner) isYear(i int) bool { return s.integer(i) >= 1900 && s.integer(i) <= 2100 }
@@ -235,6 +242,9 @@ func (s *scanner) move(first, last int) int8 {
 	before := first - 1
 	for s.hedges[s.text(before)] != Exact || s.text(before) == "by" || s.text(before) == "of" {
 		before--
+	}
+	if s.text(before) == "up" && isOneOf(s.text(before-1), "make makes made making take takes took taking set") {
+		return 0
 	}
 	return s.cues[s.text(before)].direction()
 }

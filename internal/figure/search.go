@@ -107,7 +107,7 @@ func (o *outcome) sift(c *claim, p *pool, matches []match) {
 		}
 		rival := fact{source: m.source}
 		switch {
-		case m.isCell() && (c.Kind != Time || c.days == 0):
+		case m.isCell() && (c.Kind != Time || c.days == 0 && m.days == 0):
 			rival.mention = c.rivalInTable(m.mention)
 		case m.sentence != nil:
 			rival.mention = c.rivalInProse(m.mention, readingOf(m.source.Document))
@@ -166,6 +166,10 @@ func (o *outcome) holdToTimetable(c *claim, p *pool) {
 		}
 	}
 	missing := c.days &^ confirmed
+	if c.days&someDays != 0 && c.days&confirmed != 0 {
+		missing = 0
+	}
+	missing &= everyDay
 	unbound := slices.ContainsFunc(o.support, func(m match) bool { return m.days == 0 && !m.isCell() && m.fit > inOwnClause })
 	if missing == 0 || len(o.support) == 0 || unbound {
 		return

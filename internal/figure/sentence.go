@@ -51,6 +51,10 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		t, here := &ts[i], int32(len(s.clauses)-1)
 		if next < len(quantities) && int(quantities[next].first) <= i {
 			q := &quantities[next]
+			if q.implicit { // its words are still words
+				clauseOf[next], next, i = here, next+1, i-1
+				continue
+			}
 			if clauseOf[next] = here; q.label && !q.bracketed {
 				s.terms = append(s.terms, term{stem: q.Value.String(), at: q.first, clause: here})
 			}
@@ -76,7 +80,7 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
-		case t.text == "," || now.hasAmount && (t.text == "and" || cues.has(because) ||
+		case t.text == "," || now.hasAmount && (t.text == "and" || t.text == "with" || t.text == "to" && isPossessive(ts, i+1) || cues.has(because) ||
 			t.text == "as" && ts.text(i+2) == "result" || t.text == "from" && now.restates):
 			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside, restates: ts.text(i+1) == "or"})
 		}
@@ -96,6 +100,11 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		}
 	}
 	return s, clauseOf
+}
+
+// isPossessive finds a name of one or two words that owns what follows, as in "13 votes to Northshire's 17".
+func isPossessive(ts tokens, i int) bool {
+	return ts.at(i).capital && (ts.text(i+1) == "'" || ts.text(i+2) == "'")
 }
 
 // termStem makes "Mar" the same word as "March", and the Q of "Q1" the same as "quarter".
@@ -228,35 +237,4 @@ func (s *sentence) periodOf(ts tokens, quantities []Quantity, clauseOf []int32, 
 func followsAnAmount(before []Quantity, p dated) bool {
 	at := sort.Search(len(before), func(i int) bool { return before[i].first >= p.first })
 	return at > 0 && at < len(before) && before[at].first == p.first && before[at-1].Kind.isAmount() && !before[at-1].label
-}
-
-// followsATime reports whether some days come straight after a time, as in "until five on Fridays".
-func followsATime(run dayRun, quantities []Quantity) bool {
-	const linkingWords = 3
-	return slices.ContainsFunc(quantities, func(q Quantity) bool {
-		return q.Kind == Time && q.last < run.first && run.first-q.last <= linkingWords+1
-	})
-}
-
-// daysOf finds the days on which a time holds. Days and times alternate, so whichever comes first sets the order.
-func daysOf(runs []dayRun, quantities []Quantity, index int) weekdays {
-	isTime := func(q Quantity) bool { return q.Kind == Time }
-	if len(runs) == 0 {
-		return 0
-	}
-	at := quantities[index].first
-	after := sort.Search(len(runs), func(i int) bool { return runs[i].first > at })
-	firstTime := quantities[slices.IndexFunc(quantities, isTime)].first
-	lastRun := runs[len(runs)-1].first
-	daysFirst := runs[0].first < firstTime && slices.ContainsFunc(quantities, func(q Quantity) bool { return isTime(q) && q.first > lastRun })
-	if after == len(runs) || after > 0 && (daysFirst || !followsATime(runs[after], quantities)) {
-		after--
-	}
-	days := runs[after].days
-	for _, later := range runs[after+1:] {
-		if days&^later.days != 0 {
-			days &^= later.days // an exception, as in "daily, and until ten on Fridays"
-		}
-	}
-	return days
 }

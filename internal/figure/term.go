@@ -36,6 +36,11 @@ func stem(word string) string {
 	case n > 3 && word[n-1] == 's' && word[n-2] != 's':
 		word = word[:n-1]
 	}
+	if n = len(word); n > 8 && strings.HasSuffix(word, "ion") {
+		return word[:n-3]
+	} else if n > 7 && strings.HasSuffix(word, "er") {
+		return word[:n-2]
+	}
 	if len(word) > 3 {
 		return strings.TrimSuffix(word, "e")
 	}

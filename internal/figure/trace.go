@@ -81,7 +81,7 @@ func (e *Evidence) Trace(doc, input *document.Document, rules Rules) *Tracing {
 	// A derived figure can be an operand of one that comes before it, as a total is of the shares above it.
 	for range 2 {
 		for index, f := range t.figures {
-			if f.status != Traced && f.status != Derived && f.Kind.isAmount() {
+			if f.status != Traced && f.status != Derived && f.Kind.isAmount() && !f.article {
 				t.derive(f, index)
 			}
 		}
@@ -209,9 +209,16 @@ func (t *tracer) derive(f *traced, index int) {
 			d.fromEvidence(p, t.declared())
 		}
 	}
-	if f.triedEvidence = true; d.found != nil {
+	if f.triedEvidence = true; d.found != nil && !f.isDerivedFromAnotherRow(d.found) {
 		f.status, f.derivation = Derived, d.found
 	}
+}
+
+// isDerivedFromAnotherRow reports whether arithmetic only arrives again at the cell that a figure was wrongly taken from.
+func (f *traced) isDerivedFromAnotherRow(d *derivation) bool {
+	there := f.elsewhere.mention
+	return f.status == Misplaced && f.rival.mention != nil && there.isCell() && f.rival.row != there.row &&
+		!slices.ContainsFunc(d.operands, func(o operand) bool { return o.grid != there.grid || o.row != there.row })
 }
 
 // operand returns a figure of the draft as something to compute with, if it was traced or derived.
@@ -238,6 +245,9 @@ func (f *traced) basis() []fact {
 // isIdiom reports whether a small number in words is a turn of phrase ("one reason", "the two sides", "three-phase")
 // that the evidence neither gives nor contradicts.
 func (f *traced) isIdiom(p *pool) bool {
+	if f.isName && !p.counts(f.claim, func(fact) bool { return true }) {
+		return true
+	}
 	if !f.Spelled || f.Kind != Number || f.Value.Float() > 10 {
 		return false
 	}
@@ -248,17 +258,25 @@ func (f *traced) isIdiom(p *pool) bool {
 	if ofText := f.status == Untraced && words().references[f.noun]; !ofText && f.Value.Float() > 3 || f.status == Misplaced && f.Value.Digits > 2 {
 		return false
 	}
+	if f.Text == "One" {
+		return true // it opens a sentence, and picks out one of several
+	}
 	cell, whole := p.addressed(f.claim)
+	if whole = whole && cell.grid.columns[cell.column].position() == 0; f.article { // "Q1" counts no quarters
+		return !whole
+	}
 	whole = whole || cell.mention != nil && slices.Contains(cell.grid.rowsWith[f.noun], cell.row)
-	return !whole && (f.Value.Digits == 1 || !p.counts(f.claim))
+	// A far greater number is likelier the whole that they are among.
+	return !whole && (f.Value.Digits == 1 || !p.counts(f.claim, func(other fact) bool {
+		return f.fit(other.mention) > inOwnClause && other.Value.Float() < 10*f.Value.Float() || len(f.about) <= 2
+	}))
 }
 
-// counts reports whether the evidence gives a number for the things that a claim counts. A far greater one is likelier
-// the whole that they are among.
-func (p *pool) counts(c *claim) bool {
+// counts reports whether the evidence gives a number for the things that a claim counts.
+func (p *pool) counts(c *claim, alike func(fact) bool) bool {
 	with := p.withWord()[idOf(c.noun)]
 	return c.noun != "" && slices.ContainsFunc(with[:min(len(with), crowd*crowd)], func(at int32) bool {
 		f := p.entries[at].fact
-		return f.noun == c.noun && !f.label && f.Kind == Number && (c.fit(f.mention) > inOwnClause && f.Value.Float() < 10*c.Value.Float() || len(c.about) <= 2)
+		return f.noun == c.noun && !f.label && f.Kind == Number && alike(f)
 	})
 }

@@ -49,7 +49,7 @@ var words = sync.OnceValue(func() *vocabulary {
 		}),
 		references: setOf(referenceWords), stop: setOf(stopWords), cues: cuesByWord(), weekdays: weekdayNames(),
 	}
-	v.openers = setOf("a half noon midday midnight")
+	v.openers = setOf("a an half noon midday midnight fortnight twice couple")
 	for _, list := range []iter.Seq[string]{maps.Keys(v.numbers), maps.Keys(v.ordinals), maps.Keys(v.months)} {
 		for word := range list {
 			v.openers[word] = true
