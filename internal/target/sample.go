@@ -219,6 +219,9 @@ func (a *attempt) cleanValue(value record.Value) record.Value {
 func withLastWords(err error, stderr string) error {
 	lines := strings.Split(stderr, "\n")
 	telling := lines[len(lines)-1]
+	if strings.HasPrefix(telling, "Picked up JAVA_TOOL_OPTIONS") { // Java's note of what the recorder set
+		telling = ""
+	}
 	for _, line := range lines {
 		// Go, Node and Java print the cause first and the stack after it.
 		head, _, found := strings.Cut(line, ": ")
