@@ -103,7 +103,7 @@ func GateAdvice(result *gate.Result) string {
 		return "say why under `revised:` in the case or in holdfast.yaml, or keep the case with a `retired:` reason"
 	case result.Shard != "" && result.Status() == record.Pass:
 		return "write each shard's result with --out, and merge them with `holdfast import`"
-	case len(result.Unmeasured) > 0 && result.Live == "":
+	case result.Live == "" && slices.ContainsFunc(result.Unmeasured, needsSamples):
 		advice := "run those cases for real with `holdfast gate --live=changed`"
 		if slices.ContainsFunc(result.Unmeasured, func(doubt *gate.Doubt) bool { return doubt.NoCalls }) {
 			advice += ", or add `deterministic: true` to holdfast.yaml if they need no model"
@@ -113,6 +113,11 @@ func GateAdvice(result *gate.Result) string {
 		return fmt.Sprintf("keep these recordings with `holdfast accept %s`", result.Run)
 	}
 	return ""
+}
+
+// needsSamples is false for a doubt that only people's labels can settle, whose reason names its own command.
+func needsSamples(doubt *gate.Doubt) bool {
+	return doubt.Stale || doubt.NoCalls || !strings.Contains(doubt.Reason, "judge demoted") && !strings.Contains(doubt.Reason, "`holdfast label`")
 }
 
 // CostChange writes the cost of a case against the baseline's.

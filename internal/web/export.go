@@ -7,6 +7,7 @@ import (
 	"errors"
 	"html/template"
 	"io"
+	"time"
 
 	"holdfast/internal/engine"
 	"holdfast/internal/gate"
@@ -34,7 +35,9 @@ func export(w io.Writer, result any) (err error) {
 		p.data, err = reportOfRun(newRun(result.Graded))
 	case *gate.Result:
 		regressions, shown := head(result.Regressions, reportedCases)
-		p, suite = page{Title: "Gate: " + report.GateVerdict(result), Section: "gates", template: "gate", data: newGateView(result, regressions, shown)}, result.Suite
+		view := newGateView(result, regressions, shown)
+		view.Event.Happened = time.Now()
+		p, suite = page{Title: "Gate: " + report.GateVerdict(result), Section: "gates", template: "gate", data: view}, result.Suite
 	case report.Runs:
 		if len(result.Runs) == 1 {
 			return export(w, result.Runs[0])

@@ -21,7 +21,7 @@ const (
 
 type gateView struct {
 	*gate.Result
-	Event   store.Event // zero in a report that stands alone
+	Event   store.Event // a report that stands alone has only its time
 	Verdict verdict
 	Facts   []fact
 	Advice  string
@@ -139,7 +139,7 @@ func (v *gateView) Notes() (lists []noteList) {
 			lists = append(lists, noteList{title, meaning, reasons})
 		}
 	}
-	add("Flaky", "failed now and then, but no more than chance would explain", "", v.Flaky)
+	add("Flaky", "failed some tries, but too few to block", "", v.Flaky)
 	add("Waived", "accepted so with the baseline", "not measured: ", v.Waived)
 	return lists
 }

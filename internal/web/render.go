@@ -54,9 +54,10 @@ func (t renderer) render(w io.Writer, p *page, suite string) error {
 	}
 	return t.ExecuteTemplate(w, "layout", struct {
 		*page
-		Suite string
-		Body  template.HTML
-	}{p, suite, template.HTML(body.String())})
+		Suite  string
+		Body   template.HTML
+		Judged bool
+	}{p, suite, template.HTML(body.String()), bytes.Contains(body.Bytes(), []byte("judge"))})
 }
 
 func (d *download) send(w http.ResponseWriter) {

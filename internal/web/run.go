@@ -180,6 +180,11 @@ func (v *runView) list(rows []*row) error {
 	return nil
 }
 
+// Expects reports whether any case listed has an expectation. The others show their input.
+func (v *runView) Expects() bool {
+	return slices.ContainsFunc(v.Rows, func(line caseLine) bool { return line.Case.Expectation != "" })
+}
+
 // Sections lists what the checks say of the whole run.
 func (v *runView) Sections() []record.Section { return titled(v.Head.Summary().Sections) }
 
