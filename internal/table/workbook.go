@@ -45,7 +45,20 @@ func (s *source) readWorkbook(emit func(Row) bool) error {
 	if err != nil || chosen == nil {
 		return err
 	}
-	return book.withSheet(*chosen, func(next func() (line, error)) error { return s.readGrid(next, 0, emit) })
+	merges, err := book.mergesOf(*chosen)
+	if err != nil {
+		return book.damaged(err)
+	}
+	return book.withSheet(*chosen, func(next func() (line, error)) error { return s.readGrid(unmerged(next, merges), 0, emit) })
+}
+
+func (b *workbook) mergesOf(s sheet) ([]merge, error) {
+	part, err := b.archive.Open(s.part)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = part.Close() }()
+	return readMerges(part)
 }
 
 func (b *workbook) damaged(err error) error {

@@ -41,6 +41,20 @@ func TestWorkbookCellsAreValuesNotDisplayText(t *testing.T) {
 	}
 }
 
+func TestACellMergedDownIsInEachOfItsRows(t *testing.T) {
+	path := saveWorkbook(t, func(book *excelize.File) error {
+		return errors.Join(
+			book.SetSheetCol("Sheet1", "A1", &[]any{"Cases", "id", "a", "b", "c", nil, "d"}),
+			book.SetSheetCol("Sheet1", "B2", &[]any{"bucket", "safeguard", nil, "routine"}),
+			book.MergeCell("Sheet1", "A1", "B1"), book.MergeCell("Sheet1", "B5", "B6"), book.MergeCell("Sheet1", "B3", "B4"),
+		)
+	})
+	want := `{"id":"a","bucket":"safeguard"}{"id":"b","bucket":"safeguard"}{"id":"c","bucket":"routine"}{"id":"d","bucket":""}`
+	if got, err := readAll(path, usual); strings.Join(strings.Fields(got), "") != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestChoosingASheet(t *testing.T) {
 	path := saveWorkbook(t, func(book *excelize.File) error {
 		err := book.SetCellValue("Sheet1", "A1", "Read me first")
