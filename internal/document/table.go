@@ -110,7 +110,8 @@ func holdsAmounts(row []Cell) bool {
 func isCode(text string) bool {
 	rest := strings.TrimLeftFunc(text, unicode.IsLetter)
 	letters := len(text) - len(rest)
-	return letters > 0 && rest[0] != '$' && (letters != len("USD") || isDigit(rest[0]) && !strings.ContainsAny(rest, ",."))
+	isDate := rest[0] == '.' || strings.Contains(rest, ", ") // as "Dec. 31, 2021" is
+	return letters > 0 && rest[0] != '$' && (letters != len("USD") || isDate || isDigit(rest[0]) && !strings.ContainsAny(rest, ",."))
 }
 
 // isData reports whether a first row holds amounts under no header, and is not a header with a name such as "3PA" in it.

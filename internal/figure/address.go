@@ -177,7 +177,7 @@ func (c *claim) rivalInTable(cell *mention) *mention {
 	} else if !c.fitsPeriod(&g.rows[row]) {
 		row = c.sameButForPeriod(g.rows, row)
 	}
-	if a.column >= 0 && !a.acceptsColumn(column) && c.canMean(&g.columns[a.column], &g.columns[column], a.columns[a.column]) {
+	if a.column >= 0 && !a.acceptsColumn(column) && (!c.distinctive() || !a.columns[column].own) && c.canMean(&g.columns[a.column], &g.columns[column], a.columns[a.column]) {
 		column = a.column
 	}
 	if !c.fitsPeriod(&g.columns[column]) {
@@ -203,6 +203,8 @@ func (c *claim) canMean(named, holding *line, n naming) bool {
 	switch {
 	case holding.position() > 0 && named.position() == 0 && c.find(strconv.Itoa(holding.position())) != nil:
 		return false // "3 sales in the second week" is for the column W2
+	case len(holding.names) == 0 && len(holding.periods) > 0 && len(named.periods) > 0:
+		return false // a heading that spans several years is often kept over only one
 	case n.own:
 		return true
 	case named.cues.has(differing):
@@ -224,9 +226,13 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 		return true // it is named nearer to the figure
 	case c.distinctive() && !c.isCell() && !best.proper && (best.cover < sureCover || best.strength < inEarlierClaim) && (n.score > 0 || best.strength < inLead):
 		return true // so many digits outweigh a label that is only half named
+	case c.distinctive() && c.sentence != nil && !best.proper && c.tellsFrom(&g.rows[row], &g.rows[a.row]):
+		return true // the sentence is about both rows, and the digits say which
 	case (c.distinctive() || c.Kind == Money) && c.sentence != nil && n.score > 0 && c.standsAsNear(n, best, &g.rows[row], &g.rows[a.row]):
 		return true // such a value is seldom there by accident
 	case n.score > 0 && g.rows[a.row].isOnlyADate() && g.rows[a.row].within(&g.rows[row]), c.isShareOf(&g.rows[a.row]):
+		return true
+	case n.score == 0 && c.cues().has(opposing) && len(g.filledRows()) == 2:
 		return true
 	case n.cover > 0.99 && best.cover < 0.99 && n.strength >= best.strength && c.addsOnlyTotal(&g.rows[a.row], &g.rows[row]):
 		return true
@@ -266,6 +272,14 @@ func (c *claim) isShareOf(row *line) bool {
 
 func (l *line) isOnlyADate() bool {
 	return len(l.periods) > 0 && len(l.names) == 1 && len(l.names[0]) == 1
+}
+
+// tellsFrom reports whether a claim has a word of one line that another lacks, in a clause that has no other amount.
+func (c *claim) tellsFrom(l, other *line) bool {
+	others := slices.Concat(other.names...)
+	return slices.ContainsFunc(c.sentence.termsAround(c.first, reach), func(t term) bool {
+		return t.stem != "total" && (t.clause == c.clause || !c.sentence.clauses[t.clause].hasAmount) && !hasStem(others, t.stem) && hasStem(slices.Concat(l.names...), t.stem)
+	})
 }
 
 // addsOnlyTotal reports whether "total" is all that a claim says of one line and not of another. It can be said of any.

@@ -87,7 +87,7 @@ func agrees(figure, fact *mention) likeness {
 	case figure.Kind == Date:
 		return sameIf(fact.Kind == Date && sameDay(&figure.Quantity, &fact.Quantity))
 	case figure.Kind == Year && fact.year() != 0:
-		return sameIf(figure.year() == fact.year())
+		return sameIf(figure.year() == fact.year() || figure.decade && figure.year()/10 == fact.year()/10)
 	case fact.Kind == Date || opposed(figure, fact):
 		return unlike
 	case figure.Kind == Year && figure.noun == "":

@@ -3,6 +3,7 @@ package figure
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // denseTable is the number of cells from which a small number is likely to be in a table by chance.
@@ -19,7 +20,9 @@ func (c *claim) bearsOut(m match) bool {
 		column := c.address(m.grid).columns[m.column]
 		return c.pointsTo(m.mention) || column.cover >= 0.5 || column.own || len(c.about) == 0
 	case m.likeness == same:
-		return m.fit > 0 || c.Kind == m.Kind || m.bare && m.noun == ""
+		return m.fit > 0 || c.Kind == m.Kind || m.bare && m.noun == "" || m.noun == stem("degrees") && strings.HasPrefix(c.Unit, "°")
+	case m.likeness == bounded && c.Kind == m.Kind && c.Kind != Number && math.Abs(m.Value.Float()/c.Value.Float()-1) < 0.1:
+		return true
 	}
 	return m.fit > 0 || m.likeness >= converted && (c.Kind == m.Kind && c.Kind != Number || c.Scale != 0) || len(c.about) == 0
 }

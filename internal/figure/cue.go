@@ -27,6 +27,7 @@ const (
 	supposing                   // the figure holds only under a condition
 	forecasting                 // the figure is an estimate or a plan
 	varying                     // the figures differ from one case to the next
+	opposing                    // the figure is the other side's, as in "conceded 3"
 	origin                      // "from": one figure is where a change began
 )
 
@@ -65,6 +66,7 @@ var cueWords = map[cue]string{
 	supposing:   "if unless assuming otherwise example",
 	forecasting: "estimate estimated forecast budget budgeted plan planned quoted expected projected",
 	varying:     "vary varies varying varied range ranges ranging depending earliest latest most mostly generally typically usually",
+	opposing:    "forced forcing allowed allowing conceded conceding",
 	origin:      "from",
 }
 

@@ -75,6 +75,10 @@ func (l *line) number(ts tokens, quantities []Quantity, column *line) {
 	l.names = append(l.names, []term{column.names[0][0], {stem: ts[0].text}})
 }
 
+func (l *line) isTotal() bool {
+	return len(l.names) > 0 && slices.ContainsFunc(l.names[0][:min(2, len(l.names[0]))], func(t term) bool { return words().cues[t.stem].has(summing) })
+}
+
 func (l *line) mayHoldUnits() bool {
 	return len(l.names) == 0 || slices.ContainsFunc(l.names[0], func(t term) bool { return isOneOf(t.stem, "unit uom measur currency ccy") })
 }

@@ -54,7 +54,7 @@ func (s *scanner) shortYear(i int) bool {
 	if year <= lastOfThisCentury {
 		year += 100
 	}
-	return s.keep(Quantity{Kind: Year, Value: Decimal{Digits: int64(1900 + year)}}, i-1, i)
+	return s.keep(Quantity{Kind: Year, Value: Decimal{Digits: int64(1900 + year)}, decade: s.touches(i+1, "s")}, i-1, i)
 }
 
 // mayBeAnHour finds the bare hours of "sold out by 11" and "open 3-6".

@@ -277,7 +277,7 @@ func (d *deriver) countRows(g sourcedGrid) {
 	var days, shut weekdays
 	rows := 0
 	for i := range g.rows[:min(len(g.rows), maxRun+1)] {
-		if l := &g.rows[i]; len(l.mentions) > 0 && (len(l.names) == 0 || len(l.names[0]) > 2 || !l.cues.has(summing)) {
+		if l := &g.rows[i]; len(l.mentions) > 0 && !l.isTotal() {
 			first, days, rows = cmp.Or(first, l.mentions[0]), days|l.days, rows+1
 			if len(l.mentions) == 2 && l.mentions[0].Value == l.mentions[1].Value {
 				shut |= l.days // or open all day: "0:00-0:00" is used for both

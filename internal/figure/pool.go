@@ -300,7 +300,9 @@ func (p *pool) candidates(c *claim, visit func(fact)) {
 			exactly(dayKey, dayValue(day.Day, day.Month, day.Year))
 		}
 	case Year:
-		exactly(amountKey, c.Value.Float())
+		if exactly(amountKey, c.Value.Float()); c.decade {
+			p.between(amountKey, c.Value.Float()+1, c.Value.Float()+9, c, visit)
+		}
 	default:
 		p.amounts(c, visit)
 	}

@@ -63,6 +63,7 @@ type Quantity struct {
 	fused       bool   // written as one word with letters that are no known unit, so perhaps a name
 	implicit    bool   // words that only imply it, such as "a fortnight"
 	article     bool   // the "a" that stands for 1 in a list of counts
+	decade      bool   // a year that stands for ten, as in "the 1960s"
 	hour        bool   // a bare number that may be a time of day
 	joined      bool   // the second of a pair such as "4 to 5" or "7-15"
 }

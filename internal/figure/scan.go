@@ -51,7 +51,11 @@ func (s *scanner) numeral(i int) bool {
 	if !ok {
 		return false
 	}
-	if fraction, end := s.fraction(last + 1); end > 0 && value.Exp == 0 {
+	next := last + 1
+	if s.touches(next, "-") && !s.at(next+1).spaced && s.touches(next+2, "/") {
+		next++ // 1-1/2
+	}
+	if fraction, end := s.fraction(next); end > 0 && value.Exp == 0 {
 		value, last = value.plus(fraction), end
 	} else if fraction, end := s.fraction(i); end > 0 {
 		value, last = fraction, end
@@ -138,6 +142,9 @@ func (s *scanner) amount(q Quantity, first, last int) bool {
 	q.hour = s.mayBeAnHour(&q, first)
 	q.move = s.move(first, last)
 	q.Hedge = s.hedge(first, last)
+	if q.Kind == Year && s.touches(last+1, "s") && q.Value.Digits%10 == 0 {
+		q.decade, last = true, last+1
+	}
 	q.label = s.isLabel(&q, first, last)
 	return s.keep(q, first, last)
 }

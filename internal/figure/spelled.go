@@ -117,7 +117,7 @@ func (s *scanner) spelledShare(i int, above int64) bool {
 	if part == "quarter" {
 		below = 4
 	}
-	if below < 3 || above >= below || s.text(last+1) != "of" && (above == 1 || part == "quarter") {
+	if below < 3 || s.text(last+3) == "hour" || above >= below || s.text(last+1) != "of" && (above == 1 || part == "quarter") {
 		return false
 	}
 	percent := Decimal{Digits: int64(math.Round(100 * float64(above) / float64(below)))}

@@ -57,7 +57,7 @@ var words = sync.OnceValue(func() *vocabulary {
 	}
 	v.addMoney()
 	v.addMeasures()
-	v.add("%,percent,percentage,per cent,pct,per - cent", unit{kind: Percent})
+	v.add("%,percent,percentage,per cent,pct,pc,per - cent", unit{kind: Percent})
 	v.add("percentage point,percentage points,percentage - point,pp,ppt,ppts,% points,% pts", unit{kind: Points})
 	v.add("basis point,basis points,basis - point,bp,bps", unit{kind: Points, shift: -2})
 	return v

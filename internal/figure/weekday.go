@@ -95,6 +95,11 @@ func followsATime(run dayRun, quantities []Quantity) bool {
 	})
 }
 
+// hasOwnTime reports whether some time stands in the same part of the sentence as a run of days.
+func hasOwnTime(ts tokens, runs []dayRun, run int, quantities []Quantity) bool {
+	return slices.ContainsFunc(quantities, func(q Quantity) bool { return q.Kind == Time && runBeside(ts, runs[run:run+1], q.first) == 0 })
+}
+
 // runBeside finds the one run of days in the same part of a sentence as a time, or returns -1.
 func runBeside(ts tokens, runs []dayRun, at int32) int {
 	found := -1
@@ -131,7 +136,7 @@ func daysOf(ts tokens, runs []dayRun, quantities []Quantity, index int) weekdays
 		after = beside
 	case len(runs) > 1 && ts.text(int(start.first)-1) == "between" && runBeside(ts, runs, start.first) < 0 && after == len(runs):
 		return 0
-	case after == len(runs) || after > 0 && (daysFirst || !followsATime(runs[after], quantities)):
+	case after == len(runs) || after > 0 && (daysFirst || hasOwnTime(ts, runs, after, quantities) || !followsATime(runs[after], quantities)):
 		after--
 	}
 	days := runs[after].days
