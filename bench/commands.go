@@ -24,14 +24,14 @@ var scripts = []script{
 	{name: "prompt cases", usual: 10_000, write: func(f *folder, size int) {
 		holdfast.prepare(f, work{source: fromModel, cases: size, concurrency: 64})
 	}, commands: []string{
-		"run", "run", "accept", "gate", "regrade", "compare last~1 last", "show", "show last c7",
+		"run", "run", "accept", "gate", "regrade", "compare last~1 last", "compare baseline last", "show", "show last c7",
 		"show --format json", "show --format markdown", "show --format junit", "show --format html",
 		"export --out run.json", "prune last", "import run.json", "runs",
 	}},
 	{name: "stored outputs", usual: 10_000, write: func(f *folder, size int) {
 		holdfast.prepare(f, work{source: fromFile, cases: size, concurrency: 64})
 	}, commands: []string{"run"}},
-	checksScript(), readersScript,
+	judgedCasesScript, checksScript(), judgedChecksScript(), readersScript,
 }
 
 func (b *bench) commands() error {
@@ -62,7 +62,8 @@ func (b *bench) timeScript(s script, size int) (costs []cost, err error) {
 		return nil, f.err
 	}
 	for _, command := range s.commands {
-		took, err := b.measure(f.path, append([]string{"holdfast"}, strings.Fields(command)...)...)
+		// Its own cache folder keeps what an earlier benchmark read out of this one.
+		took, err := b.measure(f.path, append([]string{"env", "XDG_CACHE_HOME=" + f.path + "/.cache", "holdfast"}, strings.Fields(command)...)...)
 		if exited, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !s.mayFail || exited.ExitCode() == 2) {
 			return nil, err
 		}

@@ -14,9 +14,12 @@ import (
 
 var subjects = strings.Fields("cable feeder substation switchgear transformer relay breaker meter pylon inverter busbar earthing")
 
+// inEverySentence is what the model quotes when it judges.
+const inEverySentence = "Local Supply Plan"
+
 func sentence(i int) string {
-	return fmt.Sprintf("The %s at site %c%c%c cost £%d in 2025, and serves %d homes under the Local Supply Plan (LSP).",
-		subjects[i%len(subjects)], 'A'+i%26, 'a'+i/26%26, 'a'+i/676%26, 10_000+i*37, 500+i*7)
+	return fmt.Sprintf("The %s at site %c%c%c cost £%d in 2025, and serves %d homes under the %s (LSP).",
+		subjects[i%len(subjects)], 'A'+i%26, 'a'+i/26%26, 'a'+i/676%26, 10_000+i*37, 500+i*7, inEverySentence)
 }
 
 func paper(paragraphs int) string {
@@ -38,17 +41,23 @@ var codeChecks = []string{
 	"repetition: {max: 3}", "specific", "terms: {banned: [world-class]}", "unchanged: {file: template.md}", "uses",
 }
 
-// checksScript runs each kind of check as a variant, on twenty long outputs.
-func checksScript() script {
-	s := script{name: "paragraphs in each of 20 outputs, by check", usual: 200, mayFail: true}
-	suite := "target: {outputs: rows.jsonl}\nchecks: [json]\nvariants:\n"
-	for _, check := range codeChecks {
+// variantsOf makes a variant of each check, and the command that runs it.
+func variantsOf(checks []string) (suite string, commands []string) {
+	suite = "checks: [json]\nvariants:\n"
+	for _, check := range checks {
 		kind, _, _ := strings.Cut(check, ":")
 		suite += fmt.Sprintf("  %s:\n    checks:\n      - %s\n", kind, check)
-		s.commands = append(s.commands, "run --variant "+kind)
+		commands = append(commands, "run --variant "+kind)
 	}
+	return suite, commands
+}
+
+// checksScript runs each kind of check on twenty long outputs.
+func checksScript() script {
+	variants, commands := variantsOf(codeChecks)
+	s := script{name: "paragraphs in each of 20 outputs, by check", usual: 200, commands: commands, mayFail: true}
 	s.write = func(f *folder, size int) {
-		f.write("holdfast.yaml", suite)
+		f.write("holdfast.yaml", "target: {outputs: rows.jsonl}\n"+variants)
 		f.write("template.md", "## Area 1\n\nWhat does the cable cost?\n\n## Area 2\n\nHow many homes are served?")
 		f.rows("rows.jsonl", 20, func(i int) string {
 			text := paper(size + i)
@@ -63,9 +72,14 @@ func checksScript() script {
 
 var readersScript = script{
 	name: "paragraphs or rows, by reader", usual: 5000,
-	commands: []string{"read a.md", "read a.docx", "read a.html", "read a.json", "read a.csv", "read a.xlsx"},
+	commands: []string{
+		"read a.md", "read a.docx", "read a.html", "read a.json", "read a.csv", "read a.xlsx",
+		"read one-page.pdf", "read a.pdf", // the first also compiles the reader
+	},
 	write: func(f *folder, size int) {
 		f.write("a.md", paper(size))
+		f.save("one-page.pdf", pdf(paragraphsOnPage))
+		f.save("a.pdf", pdf(size))
 		f.rows("a.html", size, func(i int) string { return "<p>" + sentence(i) + "</p>" })
 		rows := [][]string{{"site", "cost", "note"}}
 		for i := range size {
