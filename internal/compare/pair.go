@@ -79,16 +79,18 @@ func (p *Pair) Names() []string {
 func (p *Pair) Test(name string, rule Rule) (*Metric, error) {
 	name = metric.Canonical(name)
 	own, pool := p.seriesNamed(name), p.poolWith(name)
-	rule.Better = cmp.Or(rule.Better, own.better(name))
 	var m *Metric
 	switch {
 	case own != nil && (pool == nil || pool.agreesWith(own)):
 		m = own.measure()
 	case pool != nil:
 		m = pool.measure(name)
+	case metric.Complete(name, p.Names()) != name:
+		return p.Test(metric.Complete(name, p.Names()), rule)
 	default:
 		return nil, fmt.Errorf("there is no metric %q to test: %s", name, spec.Suggest(name, p.Names()))
 	}
+	rule.Better = cmp.Or(rule.Better, own.better(name))
 	m.LessSeen = p.lessSeen(m, rule)
 	m.decide(rule, 1)
 	return m, nil

@@ -20,6 +20,7 @@ type LiveCase struct {
 	Baseline metric.Tally // empty for a new case
 	Draws    metric.Tally // every live sample, the first ones included
 	Critical bool
+	Partly   bool  // it mostly failed already, so a pass is a sample that kept the checks that had always passed
 	Cause    Cause // of a failure, were there one
 }
 
@@ -61,7 +62,11 @@ func (r LiveRule) Decide(c LiveCase) LiveDecision {
 	if decision.Outcome == LiveDraw || decision.Outcome == LiveHeld {
 		return decision
 	}
-	decision.Reason = fmt.Sprintf("passed %d of %s", c.Draws.Pass, record.Count(c.Draws.Total(), "live sample"))
+	passed := "passed"
+	if c.Partly {
+		passed = "kept its passing checks in"
+	}
+	decision.Reason = fmt.Sprintf("%s %d of %s", passed, c.Draws.Pass, record.Count(c.Draws.Total(), "live sample"))
 	if c.Draws.Unmeasured > 0 {
 		decision.Reason += fmt.Sprintf(" (%d unmeasured)", c.Draws.Unmeasured)
 	}

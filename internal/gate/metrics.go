@@ -87,7 +87,9 @@ const dropLevel = 2 * pooledLevel
 func CheckMetrics(rules []MetricRule, baseline, now metric.Set) []MetricResult {
 	results := make([]MetricResult, len(rules))
 	before, after := metric.NewFrame(baseline), metric.NewFrame(now)
+	names := after.Summarize().Names
 	for i, rule := range rules {
+		rule.Metric = metric.Complete(rule.Metric, names)
 		results[i] = rule.check(rule.scope(before), rule.scope(after))
 	}
 	return results

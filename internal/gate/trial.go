@@ -63,7 +63,11 @@ func tally(samples []record.Graded, status func(record.Graded) record.Status) (c
 }
 
 func (t *LiveTrial) decide() LiveDecision {
-	return t.rule.Decide(LiveCase{Baseline: tally(t.baseline, t.status), Draws: tally(t.Draws, t.status), Critical: t.c.IsCritical()})
+	return t.rule.Decide(LiveCase{Baseline: tally(t.baseline, t.status), Draws: tally(t.Draws, t.status), Critical: t.c.IsCritical(), Partly: t.partly()})
+}
+
+func (t *LiveTrial) partly() bool {
+	return len(t.baseline) > 0 && !t.c.IsCritical() && 2*Passes(t.baseline) <= len(t.baseline)
 }
 
 // status is what a sample counts as. A case that mostly failed already is still held to the checks that it always passed,
@@ -75,7 +79,7 @@ func (t *LiveTrial) status(graded record.Graded) record.Status {
 	if _, reason := broken(graded.Grade, graded.Sample, t.standard.Grade, nil); reason != "" {
 		return record.Fail
 	}
-	if 2*Passes(t.baseline) > len(t.baseline) {
+	if !t.partly() {
 		return graded.Grade.Status
 	}
 	return record.Pass

@@ -88,8 +88,10 @@ func Better(name string) Direction {
 // betterOwn is the direction of one of a check's metrics.
 func betterOwn(kind, name string) Direction {
 	switch {
-	case name == PassRate, kind == diagnoseKind && strings.HasPrefix(name, "correct"):
+	case name == PassRate, kind == diagnoseKind && name == "correct":
 		return Higher
+	case kind == diagnoseKind && strings.HasPrefix(name, "correct"): // it falls when samples move to a better leaf, too
+		return ""
 	case kind == defectsKind || kind == diagnoseKind:
 		return Lower
 	}
@@ -117,6 +119,15 @@ func Canonical(name string) string {
 		return Latency
 	}
 	return name
+}
+
+// Complete gives a name its check, when it is not itself known and only one check has such a metric.
+func Complete(name string, known []string) string {
+	longer := slices.DeleteFunc(slices.Clone(known), func(full string) bool { return !strings.HasSuffix(full, "."+name) })
+	if len(longer) != 1 || slices.Contains(known, name) {
+		return name
+	}
+	return longer[0]
 }
 
 // IsRate reports whether a metric is a share of samples or cases that passed.
