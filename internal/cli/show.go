@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"holdfast/internal/engine"
+	"holdfast/internal/record"
 	"holdfast/internal/report"
 )
 
@@ -26,7 +29,7 @@ A run is named by the start of its id, last, last~1, baseline or a label.`,
 			graded, err := a.load(runNamed(args), rubric)
 			if err != nil && len(args) == 1 {
 				// One word that names no run may name a case of the last.
-				if last, noRun := a.load(engine.Last, rubric); noRun == nil && last.Planned[args[0]] > 0 {
+				if last, noRun := a.load(engine.Last, rubric); noRun == nil && slices.ContainsFunc(last.Cases, func(c *record.Case) bool { return c.ID == args[0] }) {
 					graded, err, args = last, nil, []string{engine.Last, args[0]}
 				}
 			}

@@ -169,3 +169,19 @@ func TestADifferenceOfRatesStaysWithinOne(t *testing.T) {
 		}
 	}
 }
+
+func TestMoreSamplesAtAPassingLeafAreNoRegression(t *testing.T) {
+	endingAt := func(status record.Status, good float64) Side {
+		side := sideOf("++++", "++++")
+		mark := record.CheckMark{Name: "diagnose", Kind: "diagnose", Status: status, Seen: 1, Metrics: map[string]float64{"good": good, "bad": 1 - good}}
+		for _, score := range slices.Concat(side.Frame.Samples...) {
+			score.Marks = &record.Marks{Status: status, State: record.Done, Checks: []record.CheckMark{mark}}
+		}
+		return side
+	}
+	for leaf, want := range map[string]Verdict{"good": Changed, "bad": Improved} {
+		if got := mustCompare(t, endingAt(record.Fail, 0), endingAt(record.Pass, 1), leaf, Rule{}).Verdict; got != want {
+			t.Errorf("%s: %s, want %s", leaf, got, want)
+		}
+	}
+}

@@ -15,12 +15,15 @@ type series struct {
 	cases          int // in the pair
 }
 
-// better goes by the metric's name, unless there is a series that knows its direction.
+// better goes by the metric's name when there is no series, and is unknown when the sides disagree.
 func (s *series) better(name string) metric.Direction {
-	if s != nil && s.Better != "" {
-		return s.Better
+	if s == nil {
+		return metric.Better(name)
 	}
-	return metric.Better(name)
+	if b := s.sides[1]; b.Name != "" && b.Better != s.Better {
+		return ""
+	}
+	return s.Better
 }
 
 // shared yields both sides' cells of each case that the metric applies to on both.

@@ -20,7 +20,6 @@ type Graded struct {
 	metric.Set
 	Run     *record.Run
 	Rubric  string
-	Plan    []record.Planned
 	Changed []string // cases whose input has changed since the run, and which are therefore unmeasured
 	Earlier *Earlier // set by Regrade, when the rubric has changed
 	Summary func() *metric.Summary
@@ -77,10 +76,7 @@ func (e *Engine) restore(run *record.Run, version string) (*grade.Grader, []reco
 
 // follow sets the run's cases. The error is of checks that cannot be built here.
 func (g *Graded) follow(plan []record.Planned, grader *grade.Grader) (unbuilt error) {
-	g.Plan, g.Cases, g.Planned = plan, record.CasesOf(plan), make(map[string]int, len(plan))
-	for _, planned := range plan {
-		g.Planned[planned.Case.ID] = len(planned.Samples)
-	}
+	g.Plan, g.Cases = plan, record.CasesOf(plan)
 	g.Pools, unbuilt = grader.Pools(g.Cases)
 	return unbuilt
 }
@@ -156,6 +152,9 @@ func (g *Graded) Walk(ids ...string) iter.Seq2[store.CaseSamples, error] {
 
 // Only narrows the run to the cases that a filter picks.
 func (g *Graded) Only(filter Filter) (*Graded, error) {
+	if filter.Empty() {
+		return g, nil
+	}
 	cases, err := filter.Apply(g.Cases)
 	if err != nil {
 		return nil, err

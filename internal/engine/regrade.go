@@ -53,7 +53,7 @@ func (g *Graded) noteEarlier(rubric string) (err error) {
 	if rubric == g.Rubric {
 		return nil
 	}
-	earlier := metric.Set{Cases: g.Cases, Planned: g.Planned}
+	earlier := metric.Set{Cases: g.Cases, Plan: g.Plan}
 	if earlier.Scores, err = g.store.Scores(g.Run.ID, rubric); err != nil {
 		return err
 	}

@@ -190,12 +190,14 @@ func (s *settling) drawUpTo(ctx context.Context, c *Comparison, samples int) (er
 
 // planMore numbers new samples on from those that the runs have, since a system may seed itself from the number.
 func (p *Project) planMore(cases []*record.Case, runs []*Graded, samples int) (plan []record.Planned) {
-	for _, c := range cases {
-		have := 0
-		for _, graded := range runs {
-			have += graded.Planned[c.ID]
+	drawn := map[string]int{}
+	for _, graded := range runs {
+		for _, planned := range graded.Plan {
+			drawn[planned.Case.ID] += len(planned.Samples)
 		}
-		if today := p.Case(c.ID); today != nil && have < samples {
+	}
+	for _, c := range cases {
+		if today, have := p.Case(c.ID), drawn[c.ID]; today != nil && have < samples {
 			plan = append(plan, record.Planned{Case: today, Samples: metric.Span(have, samples)})
 		}
 	}

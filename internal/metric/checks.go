@@ -53,9 +53,9 @@ func (c *checkMarks) sources() []Source {
 			case c.own[name]:
 				return c.ownColumn(name)
 			case name == PassRate:
-				return c.column(name, Column{Share: true}, passOf)
+				return c.column(name, Column{Share: true, Better: Higher}, passOf)
 			}
-			return c.column(name, Column{Summed: true}, findingsOf)
+			return c.column(name, Column{Summed: true, Better: Lower}, findingsOf)
 		}})
 	}
 	return sources
@@ -75,14 +75,18 @@ func (c *checkMarks) column(name string, column Column, read func(*record.Score,
 // ownColumn keeps the samples of which the check saw nothing, so that they do not leave its metrics unnoticed. Every
 // sample has a count of defects, unless it could not be taken.
 func (c *checkMarks) ownColumn(name string) *Column {
-	counts := c.kind == defectsKind
+	counts, passingLeaf := c.kind == defectsKind, false
 	column := c.column(name, Column{Better: betterOwn(c.kind, name), Summed: counts || name == Findings},
 		func(_ *record.Score, mark *record.CheckMark) (float64, bool) {
 			if value, given := mark.Metrics[name]; given {
+				passingLeaf = passingLeaf || c.kind == diagnoseKind && value == 1 && mark.Status == record.Pass
 				return value, true
 			}
 			return math.NaN(), counts || sawNothing(mark)
 		})
+	if passingLeaf && column.Better == Lower { // in a tree of the user's own, whose names say nothing
+		column.Better = ""
+	}
 	below := slices.ContainsFunc(column.Cells, func(cell Cell) bool { return cell.Value < 0 })
 	inUnit := !below && !counts && !slices.ContainsFunc(column.Cells, func(cell Cell) bool { return cell.Value > 1 })
 	column.Share = inUnit && IsShare(name) && c.kind != diagnoseKind

@@ -21,7 +21,7 @@ type Column struct {
 	Check string // empty for a metric of the whole sample
 	Cells []Cell // in case order
 
-	Better Direction // set for a check's own metric, whose direction may go by the check's kind
+	Better Direction // empty when neither way is known to be
 
 	Share    bool // runs from 0 to 1, and an unmeasured sample earns 0
 	Summed   bool // reported as a total over cases, not as a mean
@@ -143,6 +143,7 @@ func (f *Frame) Sources() []Source {
 }
 
 func (f *Frame) column(column Column, read func(*record.Score) (value float64, applies bool)) *Column {
+	column.Better = Better(column.Name)
 	for i, samples := range f.Samples {
 		for repeat, score := range samples {
 			if value, applies := read(score); applies {

@@ -10,10 +10,10 @@ import (
 
 // Set is graded samples and the cases that they answer.
 type Set struct {
-	Cases   []*record.Case // in suite order; scores of other cases are ignored
-	Scores  []record.Score
-	Planned map[string]int                                    // optional: samples planned a case; missing ones are unmeasured
-	Pools   map[string]func([]record.Observation) record.Pool // by check name
+	Cases  []*record.Case // in suite order; scores of other cases are ignored
+	Scores []record.Score
+	Plan   []record.Planned                                  // optional, in the order of Cases: planned samples that are missing are unmeasured
+	Pools  map[string]func([]record.Observation) record.Pool // by check name
 }
 
 // Frame is a Set arranged by case. Every case has at least one sample: those that never ran stand in as unmeasured.
@@ -50,15 +50,17 @@ func NewFrame(set Set) *Frame {
 	for _, samples := range frame.Samples {
 		slices.SortStableFunc(samples, func(a, b *record.Score) int { return cmp.Compare(a.Index, b.Index) })
 	}
-	frame.standInForMissing(set.Planned)
+	frame.standInForMissing(set.Plan)
 	return frame
 }
 
-func (f *Frame) standInForMissing(planned map[string]int) {
+func (f *Frame) standInForMissing(plan []record.Planned) {
 	var neverRan *record.Marks
 	for i, samples := range f.Samples {
-		id := f.Cases[i].ID
-		missing := max(planned[id], 1) - len(samples)
+		id, missing := f.Cases[i].ID, 1-len(samples)
+		if plan != nil {
+			missing = max(missing, len(plan[i].Samples)-len(samples))
+		}
 		if missing <= 0 {
 			continue
 		}

@@ -39,7 +39,7 @@ func TestEveryCaseWeighsTheSame(t *testing.T) {
 
 func TestSamplesThatNeverRanStayInEveryDenominator(t *testing.T) {
 	passed := record.CheckMark{Name: "facts", Status: record.Pass, Seen: 1, Total: 1, Metrics: map[string]float64{"recall": 1}}
-	summary := Summarize(Set{Cases: casesNamed("a", "b"), Planned: map[string]int{"a": 2, "b": 2}, Scores: []record.Score{scoreOf("a", 0, record.Pass, passed)}})
+	summary := Summarize(Set{Cases: casesNamed("a", "b"), Plan: []record.Planned{{Samples: Span(0, 2)}, {Samples: Span(0, 2)}}, Scores: []record.Score{scoreOf("a", 0, record.Pass, passed)}})
 	wantMetrics(t, summary, map[string]float64{PassRate: 0.25, "facts.pass_rate": 0.25, "facts.recall": 0.25, "pass^2": 0, "pass@2": 0.5})
 	if want := (Counts{Cases: 2, Unmeasured: 2}); summary.Counts != want {
 		t.Errorf("counts = %+v", summary.Counts)

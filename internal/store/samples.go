@@ -15,8 +15,12 @@ import (
 const samplesInQuery = 64
 
 // Scores returns the numbers of every sample that is graded under a rubric, by case and then by sample.
-func (s *Store) Scores(runID, rubric string) (scores []record.Score, err error) {
-	known := map[string]*record.Marks{}
+func (s *Store) Scores(runID, rubric string) ([]record.Score, error) {
+	count, err := s.CountGrades(runID, rubric)
+	if err != nil {
+		return nil, err
+	}
+	scores, known := make([]record.Score, 0, count), map[string]*record.Marks{}
 	var score record.Score
 	var marks string
 	var cost, latency sql.Null[float64]
