@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nikolalohinski/gonja/v2/builtins"
 	"github.com/nikolalohinski/gonja/v2/config"
 	"github.com/nikolalohinski/gonja/v2/exec"
 	"github.com/nikolalohinski/gonja/v2/loaders"
@@ -32,17 +31,6 @@ type piece struct {
 	keys []string
 }
 
-var jinjaEnvironment = sync.OnceValue(func() *exec.Environment {
-	own := exec.NewFilterSet(map[string]exec.FilterFunction{"tojson": toJSON, "dump": toJSON, "items": itemsFilter, "join": joinFilter})
-	methods := builtins.Methods
-	methods.Dict = mappingMethods()
-	return &exec.Environment{
-		Context: exec.EmptyContext().Update(builtins.GlobalFunctions),
-		Filters: exec.NewFilterSet(map[string]exec.FilterFunction{}).Update(builtins.Filters).Update(own),
-		Tests:   builtins.Tests, ControlStructures: builtins.ControlStructures, Methods: methods,
-	}
-})
-
 func compileTemplate(source string) (*template, error) {
 	settings := config.New()
 	settings.StrictUndefined = true
@@ -55,7 +43,7 @@ func compileTemplate(source string) (*template, error) {
 		}
 		return nil, fmt.Errorf("the template is not valid Jinja: %s", record.Clip(err.Error(), 200))
 	}
-	return &template{source, jinja, plainPieces(jinja.Root().Nodes)}, nil
+	return &template{source, jinja, plainPieces(jinja.Root().Nodes)}, refusePercentFormat(source, settings)
 }
 
 func plainPieces(all []nodes.Node) []piece {
@@ -132,6 +120,8 @@ var undefinedName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`evaluate name "([^"]*)"$|(?:attribute|item) '+([^']*)'+ not found$`)
 })
 
+var failedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` at line \d+`) })
+
 func (t *template) interpret(variables scope) (text string, err error) {
 	defer func() {
 		// The library panics on some mistakes, such as a remainder by zero.
@@ -150,7 +140,9 @@ func (t *template) interpret(variables scope) (text string, err error) {
 	}
 	switch match := undefinedName().FindStringSubmatch(err.Error()); {
 	case match == nil:
-		return "", fmt.Errorf("the template failed: %s", record.Clip(strings.TrimPrefix(err.Error(), "unable to execute template: "), 300))
+		// The library quotes the whole expression, and the values in it, before it gives the cause.
+		line, message := failedLine().FindString(err.Error()), err.Error()
+		return "", fmt.Errorf("the template failed%s: %s", line, record.Clip(message[strings.LastIndex(message, ": ")+2:], 300))
 	case match[1] == "":
 		return "", fmt.Errorf("the template reads the key %q, which is missing: add it, or use `| default(…)`", match[2])
 	default:

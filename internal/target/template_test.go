@@ -36,6 +36,14 @@ func TestTemplatesRenderAsJinjaDoes(t *testing.T) {
 		`{{ row.gone | default("d") }}{% if none is none %} null{% endif %}`: `d null`,
 		`{% raw %}{{ name }}{% endraw %}{# note #} {"json": {"a": 1}}`:       `{{ name }} {"json": {"a": 1}}`,
 		"a\r\n  {{- name }}": "aZoë",
+
+		`{{ "%.2f %d %s %s %03d%%" | format(price, price, price, count, count) }}`:                     `1.50 1 1.50 3 003%`,
+		`{{ "%(n).1f" | format(n=count) }}`:                                                            `3.0`,
+		`{{ [3, 1, 2] | reverse | join }} {{ name | reverse }} {{ range(5, 0, -2) | join }}`:           `213 ëoZ 531`,
+		`{{ 2.5 | round }} {{ 0.125 | round(2) }} {{ count | round }} {{ price | round(0, "floor") }}`: `2.0 0.12 3 1.0`,
+		`{{ (items | min(attribute="n")).n }}{{ (items | max(attribute="n")).n }}`:                     `12`,
+		`{{ "-".join(tags) }} {{ "a b c".split(" ", 1)[1] }} {{ " a  b".split() | length }}`:           `a-b b c 2`,
+		`{{ "all".replace("l", "k") }} {{ "all".count("l") }} [{{ " a ".lstrip() }}]`:                  `akk 2 [a ]`,
 	} {
 		compiled, err := compileTemplate(source)
 		if err != nil {
@@ -58,6 +66,22 @@ func TestUnknownNamesAreErrors(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), "nme") {
 			t.Errorf("%s gave %q, %v", source, got, err)
+		}
+	}
+}
+
+func TestWhatCannotBeRenderedRightlyIsAnError(t *testing.T) {
+	for source, want := range map[string]string{
+		`{{ "%.2f" % 1.5 }}`: "but the filter does", `{{ "{:.0%}".format(0.5) }}`: "at line 1: % and .format() do not",
+		`{{ "%d" | format("x") }}`: "a number for each", `{{ "%s" | format(1, 2) }}`: "one value for each",
+		`{{ "a".find("a") }}`: "unknown method 'find'", `{{ range(1000000000) | length }}`: "100000 numbers at most",
+	} {
+		compiled, err := compileTemplate(source)
+		if err == nil {
+			_, err = compiled.render(scopeOf(`{}`))
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", source, err)
 		}
 	}
 }

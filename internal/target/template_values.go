@@ -109,15 +109,11 @@ func joinFilter(evaluator *exec.Evaluator, in *exec.Value, params *exec.VarArgs)
 			return item
 		}
 	}
-	join, _ := builtins.Filters.Get("join")
-	return join(evaluator, in, params)
+	return libraryFilter("join")(evaluator, in, params)
 }
 
 // toJSON replaces the library's filter, which escapes for HTML and rewrites numbers.
 func toJSON(_ *exec.Evaluator, in *exec.Value, params *exec.VarArgs) *exec.Value {
-	if in.IsError() {
-		return in
-	}
 	var text jsontext.Value
 	switch in.Interface().(type) {
 	case *decimal, *list, *mapping:
