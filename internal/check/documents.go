@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"runtime"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,6 +27,21 @@ func documentOf(env *Env, subject *Subject) (*document.Document, error) {
 	}
 	text := subject.Text()
 	return Memo(subject, "document "+text, func() (*document.Document, error) { return document.FromText(text), nil })
+}
+
+// takeCore waits for a core, unless the sample has one already. Tracing takes much memory and waits for nothing, so more
+// samples at once than cores would only feed the collector.
+func takeCore(env *Env, subject *Subject) (release func()) {
+	cores, _ := Shared(env, "cores", func() (chan struct{}, error) { return make(chan struct{}, runtime.GOMAXPROCS(0)), nil })
+	held, _ := Memo(subject, "holds a core", func() (*atomic.Bool, error) { return new(atomic.Bool), nil })
+	if held.Swap(true) {
+		return func() {}
+	}
+	cores <- struct{}{}
+	return func() {
+		<-cores
+		held.Store(false)
+	}
 }
 
 // source is one item of a sample's evidence, read.

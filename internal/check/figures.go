@@ -137,6 +137,7 @@ func newFigures(value spec.Node, env *Env) (Checker, error) {
 // auditing makes a check of an audit. The parts of the document that could not be read count as unseen.
 func (t tracing) auditing(examine func(*Subject, *document.Document) figure.Audit) Checker {
 	return Func(func(_ context.Context, subject *Subject) record.Verdict {
+		defer takeCore(t.env, subject)()
 		doc, err := documentOf(t.env, subject)
 		if err != nil {
 			return undecided("%v", err)

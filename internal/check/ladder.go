@@ -76,7 +76,7 @@ const defaultMinLevel = 3
 type ladderCheck struct {
 	levels ladder.Ladder
 	min    int
-	dir    string
+	env    *Env
 	open   func(*Subject) (draft.Draft, error)
 	own    []*Compiled
 }
@@ -86,7 +86,7 @@ func newLadder(value spec.Node, env *Env) (Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &ladderCheck{levels: options.Levels, min: max(1, min(defaultMinLevel, options.Levels.Top())), dir: env.Dir}
+	c := &ladderCheck{levels: options.Levels, min: max(1, min(defaultMinLevel, options.Levels.Top())), env: env}
 	if options.Min != "" {
 		if c.min, err = c.levels.Find(options.Min); err != nil {
 			return nil, err
@@ -109,6 +109,9 @@ func newLadder(value spec.Node, env *Env) (Checker, error) {
 }
 
 func (c *ladderCheck) Check(ctx context.Context, s *Subject) record.Verdict {
+	if !hasJudge(c.env) {
+		defer takeCore(c.env, s)()
+	}
 	d, err := c.open(s)
 	if err != nil {
 		return undecided("%v", err)
@@ -118,7 +121,7 @@ func (c *ladderCheck) Check(ctx context.Context, s *Subject) record.Verdict {
 		account.Hash = s.Sample.File.Hash
 	}
 	in := ladder.Inputs{Content: record.Fail, WhyNotRun: whyNotRun}
-	if in.Awards, err = ladder.Awards(c.dir, account.Hash); err != nil {
+	if in.Awards, err = ladder.Awards(c.env.Dir, account.Hash); err != nil {
 		return undecided("%v", err)
 	}
 	if d.HasContent() {

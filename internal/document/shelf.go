@@ -3,9 +3,11 @@ package document
 import (
 	"container/list"
 	"sync"
+	"weak"
 )
 
-// Shelf keeps the documents that were used most recently, so that evidence which many samples share is read once.
+// Shelf keeps the documents that were used most recently, so that evidence which many samples share is read once. A
+// document with its indexes is many times the size of its text, so one that was asked for only once is not held on to.
 type Shelf struct {
 	limit int // bytes of text
 
@@ -18,7 +20,12 @@ type Shelf struct {
 type shelved struct {
 	key  string
 	size int
-	read func() (*Document, error)
+
+	reading sync.Mutex
+	asked   bool
+	inUse   weak.Pointer[Document]
+	kept    *Document
+	err     error
 }
 
 // entryOverhead stands for the model around a document's text, so that many tiny documents are bounded too.
@@ -32,14 +39,14 @@ func (s *Shelf) Get(key string, read func() (*Document, error)) (*Document, erro
 	s.mu.Lock()
 	element, found := s.entries[key]
 	if !found {
-		element = s.recent.PushFront(&shelved{key: key, read: sync.OnceValues(read)})
+		element = s.recent.PushFront(&shelved{key: key})
 		s.entries[key] = element
 	}
 	s.recent.MoveToFront(element)
 	entry := element.Value.(*shelved)
 	s.mu.Unlock()
 
-	doc, err := entry.read()
+	doc, err := entry.get(read)
 	if !found {
 		size := entryOverhead
 		if err == nil {
@@ -48,6 +55,21 @@ func (s *Shelf) Get(key string, read func() (*Document, error)) (*Document, erro
 		s.weigh(element, size)
 	}
 	return doc, err
+}
+
+func (e *shelved) get(read func() (*Document, error)) (*Document, error) {
+	e.reading.Lock()
+	defer e.reading.Unlock()
+	doc := e.inUse.Value()
+	if doc == nil && e.err == nil {
+		doc, e.err = read()
+		e.inUse = weak.Make(doc)
+	}
+	if e.asked {
+		e.kept = doc
+	}
+	e.asked = true
+	return doc, e.err
 }
 
 // weigh records an entry's size, now that it is known, and makes room for it.

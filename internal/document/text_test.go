@@ -1,6 +1,7 @@
 package document
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -77,10 +78,22 @@ func TestSectionsNest(t *testing.T) {
 	}
 }
 
+func TestShelfHoldsOnOnlyToWhatIsShared(t *testing.T) {
+	shelf, reads := NewShelf(1<<20), 0
+	for range 4 {
+		_, _ = shelf.Get("a", func() (*Document, error) { reads++; return FromText("a"), nil })
+		runtime.GC()
+	}
+	if reads != 2 {
+		t.Errorf("read %d times, want 2: it is let go after the first, and kept after the second", reads)
+	}
+}
+
 func TestShelfReadsOnceAndStaysBounded(t *testing.T) {
 	shelf, reads := NewShelf(3*entryOverhead), 0
 	for _, key := range []string{"a", "b", "a", "c", "a", "b"} {
-		_, _ = shelf.Get(key, func() (*Document, error) { reads++; return FromText(key), nil })
+		doc, _ := shelf.Get(key, func() (*Document, error) { reads++; return FromText(key), nil })
+		defer runtime.KeepAlive(doc)
 	}
 	if reads != 4 {
 		t.Errorf("read %d times, want 4: a, b, c, and b again after it was dropped", reads)

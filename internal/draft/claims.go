@@ -139,8 +139,8 @@ type hit struct {
 	at     int32
 }
 
-// commonWord is in too many sentences to be worth following, unless the claim has no rarer one.
-const commonWord = 2000
+// shortlist is how many sentences a word may bring in. A commoner one only ranks those that rarer words found.
+const shortlist = 128
 
 // Search returns up to limit excerpts, the nearest to the claim first: the rarer a shared word, the more it counts.
 // Those that its figures rest on follow.
@@ -153,10 +153,14 @@ func (l *Library) Search(claim *Claim, limit int) []Excerpt {
 	}
 	scores := map[hit]float64{}
 	for _, k := range slices.SortedFunc(maps.Keys(uses), func(a, b key) int { return cmp.Or(uses[a]-uses[b], cmp.Compare(a, b)) }) {
-		if uses[k] > commonWord && len(scores) > 0 {
-			break
+		if uses[k] == 0 {
+			continue
 		}
 		weight := math.Round(100 * math.Log1p(float64(l.sentences)/float64(uses[k]))) // whole, so that every machine ranks alike
+		if uses[k] > shortlist && len(scores) > 0 {
+			l.rerank(scores, k, weight)
+			continue
+		}
 		for source, x := range l.indexes {
 			for _, at := range x.byKey[k] {
 				scores[hit{source, at}] += weight
@@ -181,6 +185,23 @@ func (l *Library) Search(claim *Claim, limit int) []Excerpt {
 		add(excerpt)
 	}
 	return excerpts
+}
+
+// rerank adds a word's weight to the sentences that have it. Of too many, it keeps only those.
+func (l *Library) rerank(scores map[hit]float64, k key, weight float64) {
+	lacks := func(found hit, _ float64) bool {
+		_, has := slices.BinarySearch(l.indexes[found.source].byKey[k], found.at)
+		return !has
+	}
+	having := 0
+	for found := range scores {
+		if !lacks(found, 0) {
+			scores[found], having = scores[found]+weight, having+1
+		}
+	}
+	if having >= shortlist {
+		maps.DeleteFunc(scores, lacks)
+	}
 }
 
 // maxExcerpt is in bytes.

@@ -36,7 +36,9 @@ func newClaim(m *mention, heading []term, question *sentence) *claim {
 		c.add(weighted{stem: stem(m.Unit), weight: inOwnClause, own: true})
 	}
 	if s := m.sentence; s != nil {
-		for _, t := range s.termsAround(m.first, reach) {
+		terms := s.termsAround(m.first, reach)
+		c.about = slices.Grow(c.about, len(terms)+len(heading))
+		for _, t := range terms {
 			c.add(weighted{stem: t.stem, weight: s.bearing(t.clause, m.clause), capital: t.capital, proper: t.proper, other: t.counted && t.stem != m.noun, after: t.at > m.last})
 		}
 		c.addPeriods(s)

@@ -23,7 +23,7 @@ type outcome struct {
 func search(c *claim, pools ...*pool) outcome {
 	defer c.forgetAddresses()
 	var found outcome
-	var matches []match
+	matches := make([]match, 0, 2*crowd)
 	for _, p := range pools {
 		matches = matches[:0]
 		p.candidates(c, func(f fact) {
@@ -88,7 +88,7 @@ const (
 
 func (o *outcome) sift(c *claim, p *pool, matches []match) {
 	if c.Kind == Year || len(matches) == 0 {
-		o.support = append(o.support, matches...)
+		o.support = append(o.support, matches[:min(len(matches), enoughSupport)]...)
 		return
 	}
 	var named fact

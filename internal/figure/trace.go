@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -96,7 +97,7 @@ func (e *Evidence) sureCitations(doc *document.Document, rules Rules) []Citation
 	return slices.DeleteFunc(e.Citations(doc, rules), func(c Citation) bool { return c.Doubtful })
 }
 
-// figuresOf reads a draft without its citations and marked gaps.
+// figuresOf reads a draft without its citations and marked gaps, once for all the checks.
 func figuresOf(doc *document.Document, citations []Citation, gaps *document.Gaps) []*mention {
 	hide := func(passage document.Passage) string {
 		text := gaps.Blank(passage.Text)
@@ -117,7 +118,13 @@ func figuresOf(doc *document.Document, citations []Citation, gaps *document.Gaps
 		}
 		return string(blanked)
 	}
-	return slices.DeleteFunc(read(doc, hide).mentions, func(m *mention) bool { return m.label || m.mark })
+	key := fmt.Appendf(nil, "draft's figures %p ", gaps)
+	for _, citation := range citations {
+		key = fmt.Append(key, citation.Span)
+	}
+	return document.Derived(doc, string(key), func() []*mention {
+		return slices.DeleteFunc(read(doc, hide).mentions, func(m *mention) bool { return m.label || m.mark })
+	})
 }
 
 // questionOf reads a short input as the question that a bare answer is about.
