@@ -294,7 +294,7 @@ func FuzzDotEnv(f *testing.F) {
 	f.Add("export A='b' # c\n=\nD=\"", "x y")
 	f.Fuzz(func(t *testing.T, before, value string) {
 		if value = strings.TrimSpace(value); !strings.ContainsAny(value, "'\r\n") {
-			expect(t, "value", parseDotEnv(before + "\nLAST='" + value + "'")["LAST"], value)
+			expect(t, "value", parseDotEnv(before+"\nLAST='"+value+"'", nil)["LAST"], value)
 		}
 	})
 }

@@ -52,7 +52,7 @@ const (
 type Recorder struct {
 	config       Config
 	env          wire.Env
-	dotEnv       wire.Env // the providers' variables in the suite's .env file
+	dotEnv       wire.Env // the providers' variables in the project's .env files
 	secrets      *secret.Set
 	volatile     volatile
 	tools        toolbox

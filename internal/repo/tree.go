@@ -2,6 +2,7 @@ package repo
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -10,6 +11,20 @@ import (
 func Top(dir, otherwise string) string {
 	top, _ := git(dir, "rev-parse", "--show-toplevel")
 	return Resolved(cmp.Or(strings.TrimSuffix(top, "\n"), otherwise, dir))
+}
+
+// Folders lists a folder and its parents up to the top of its repository, or only the folder when it is in none.
+func Folders(dir string) []string {
+	dir, _ = filepath.Abs(dir)
+	for folders := []string{dir}; ; folders = append(folders, dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return folders
+		}
+		if dir == filepath.Dir(dir) {
+			return folders[:1]
+		}
+		dir = filepath.Dir(dir)
+	}
 }
 
 // Resolved is a path from the root, with no links in the part of it that exists.

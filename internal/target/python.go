@@ -2,12 +2,12 @@ package target
 
 import (
 	_ "embed"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"holdfast/internal/repo"
 	"holdfast/internal/spec"
 )
 
@@ -48,7 +48,7 @@ func findPython(system *System) (python string, env []string) {
 	if active := variable("VIRTUAL_ENV"); active != "" {
 		candidates = append(candidates, system.resolve(active))
 	}
-	for _, dir := range projectFolders(system.dir) {
+	for _, dir := range repo.Folders(system.dir) {
 		candidates = append(candidates, filepath.Join(dir, ".venv"), filepath.Join(dir, "venv"))
 	}
 	for _, venv := range candidates {
@@ -57,17 +57,4 @@ func findPython(system *System) (python string, env []string) {
 		}
 	}
 	return fallback, nil
-}
-
-// projectFolders lists a folder and its parents up to the top of its repository, or only the folder when it is in none.
-func projectFolders(dir string) []string {
-	for folders := []string{dir}; dir != filepath.Dir(dir); folders = append(folders, dir) {
-		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return folders
-		}
-		if dir = filepath.Dir(dir); dir == filepath.Dir(dir) {
-			return folders[:1]
-		}
-	}
-	return []string{dir}
 }
