@@ -9,7 +9,7 @@ import (
 
 const (
 	leastRoom      = 24 << 20
-	usualLimit     = 156 << 20 // with the program itself and SQLite, this is under 200 MiB
+	usualLimit     = 150 << 20 // with the program itself and SQLite, this is under 200 MiB
 	runtimeMinimum = 4 << 20
 )
 
@@ -23,6 +23,6 @@ func paceCollector() {
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), runtimeMinimum)
 	debug.SetGCPercent(max(100, int(100*leastRoom/live)))
-	debug.SetMemoryLimit(max(usualLimit, live*7/5))
+	debug.SetMemoryLimit(max(usualLimit, live*4/3))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

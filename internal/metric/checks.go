@@ -21,18 +21,18 @@ type markPlace struct{ owner, repeat, mark int32 }
 func (f *Frame) checkMarks() []*checkMarks {
 	var ordered []*checkMarks
 	named := map[string]*checkMarks{}
+	for _, tally := range f.CheckTallies() {
+		check := &checkMarks{frame: f, name: tally.Name, kind: tally.Kind, places: make([]markPlace, 0, tally.Total()), own: map[string]bool{}}
+		named[tally.Name], ordered = check, append(ordered, check)
+	}
 	for i, samples := range f.Samples {
 		for repeat, score := range samples {
 			for m := range score.Checks {
 				mark := &score.Checks[m]
-				check := named[mark.Name]
-				if check == nil {
-					check = &checkMarks{frame: f, name: mark.Name, kind: mark.Kind, own: map[string]bool{}}
-					named[mark.Name], ordered = check, append(ordered, check)
-				}
 				if mark.Status == record.Skipped {
 					continue
 				}
+				check := named[mark.Name]
 				check.places = append(check.places, markPlace{int32(i), int32(repeat), int32(m)})
 				for name := range mark.Metrics {
 					check.own[name] = true
