@@ -133,6 +133,7 @@ func (w *writer) write() error {
 			return err
 		}
 	}
+	written.sort()
 	content, err := jsontext.AppendFormat(nil, []byte(record.ValueOf(&written)), lenient, jsontext.WithIndent("  "))
 	return errors.Join(err, w.file(manifestFile, append(content, '\n')), w.file(".gitattributes", []byte(gitAttributes)))
 }
@@ -193,6 +194,14 @@ func (m *manifest) add(recording Recording, id string) {
 		m.Recordings = append(m.Recordings, recording)
 	}
 	m.Recordings[at].Cases = append(m.Recordings[at].Cases, id)
+}
+
+// sort puts the newest recording last, and keeps the order in which cases ran out of a pull request.
+func (m *manifest) sort() {
+	for _, recording := range m.Recordings {
+		slices.Sort(recording.Cases)
+	}
+	slices.SortFunc(m.Recordings, func(a, b Recording) int { return cmp.Or(cmp.Compare(a.Now, b.Now), cmp.Compare(a.Cases[0], b.Cases[0])) })
 }
 
 func (w *writer) blob(hash string) error {
