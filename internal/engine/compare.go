@@ -14,7 +14,6 @@ import (
 	"holdfast/internal/gate"
 	"holdfast/internal/metric"
 	"holdfast/internal/record"
-	"holdfast/internal/spec"
 )
 
 // CompareOptions says what to compare, and by what.
@@ -104,7 +103,7 @@ func (e *Engine) compare(ctx context.Context, sets [2]runSet, options CompareOpt
 		return nil, err
 	}
 	return e.compareUnder(sets, options, grounds{p.Grader.Rubric.Version, p.Suite.HasCases, p.Recorder.Steady, func(run *record.Run) (*Graded, error) {
-		return e.regrade(ctx, p, run, !p.pricedLike(run))
+		return e.onTodaysPrices(ctx, p, run)
 	}})
 }
 
@@ -144,10 +143,6 @@ func (e *Engine) compareUnder(sets [2]runSet, options CompareOptions, on grounds
 		c.Warnf("%s changed since a side ran, and left out: %s", record.Count(len(unlike), "case"), compare.ListOf(c.LeftOut, 5))
 	}
 	return c, e.reviewHistory(c, sets)
-}
-
-func (p *Project) pricedLike(run *record.Run) bool {
-	return spec.Node{Value: run.Config}.Get("prices").Value == p.Suite.Root.Get("prices").Value
 }
 
 // unlike names the cases that the sides answered, or would be graded on, in different versions.

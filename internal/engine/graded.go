@@ -24,7 +24,8 @@ type Graded struct {
 	Earlier *Earlier // set by Regrade, when the rubric has changed
 	Summary func() *metric.Summary
 
-	store *store.Store
+	store  *store.Store
+	prices string // for Totals
 }
 
 // Totals is what the list of runs keeps of a summary.
@@ -32,6 +33,7 @@ type Totals struct {
 	Counts  metric.Counts       `json:"counts"`
 	Metrics map[string]*float64 `json:"metrics"`
 	Repeats []metric.Tally      `json:"repeats,omitempty"`
+	Prices  string              `json:"prices,omitzero"` // names the price table, once a regrade has put the run on one
 }
 
 // Load reads a run as it was last graded. It needs no suite and calls nothing.
@@ -114,7 +116,7 @@ func (g *Graded) scoresOf(id string) []record.Score {
 
 func (g *Graded) keepSummary() error {
 	summary := g.Summary()
-	if err := g.store.FinishGrading(g.Run.ID, g.Rubric, record.ValueOf(Totals{summary.Counts, summary.Metrics, summary.Repeats})); err != nil || len(g.Cases) > digestedAtOnce {
+	if err := g.store.FinishGrading(g.Run.ID, g.Rubric, record.ValueOf(Totals{summary.Counts, summary.Metrics, summary.Repeats, g.prices})); err != nil || len(g.Cases) > digestedAtOnce {
 		return err
 	}
 	gradings, err := g.store.Gradings(g.Run.ID)

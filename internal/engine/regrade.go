@@ -12,6 +12,7 @@ import (
 	"holdfast/internal/metric"
 	"holdfast/internal/record"
 	"holdfast/internal/run"
+	"holdfast/internal/spec"
 	"holdfast/internal/store"
 )
 
@@ -105,6 +106,9 @@ func (e *Engine) regrade(ctx context.Context, p *Project, r *record.Run, again b
 	if err != nil {
 		return nil, err
 	}
+	if again || have == 0 {
+		graded.prices = priceTable(p.Suite.Root)
+	}
 	if graded.Changed = slices.Sorted(maps.Keys(changed)); again || !done {
 		err = graded.keepSummary()
 	}
@@ -191,6 +195,31 @@ func gradeTimed(ctx context.Context, grader *grade.Grader, c *record.Case, sampl
 		grade.CarryTimed(record.Graded{Sample: sample, Grade: now}, recorded)
 	}
 	return now, err
+}
+
+// priceTable names a suite's own prices.
+func priceTable(suite spec.Node) string {
+	return record.Hash([]byte(suite.Get("prices").Value.Canonical()))[:12]
+}
+
+// onTodaysPrices is Current, with every cost from today's price table.
+func (e *Engine) onTodaysPrices(ctx context.Context, p *Project, r *record.Run) (*Graded, error) {
+	stored, err := e.Store()
+	if err != nil {
+		return nil, err
+	}
+	gradings, err := stored.Gradings(r.ID)
+	var totals Totals
+	for _, grading := range gradings {
+		if grading.Rubric == p.Grader.Rubric.Version {
+			err = grading.Summary.Decode(&totals)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	used := cmp.Or(totals.Prices, priceTable(spec.Node{Value: r.Config}))
+	return e.regrade(ctx, p, r, used != priceTable(p.Suite.Root))
 }
 
 // reprice puts a stored sample on today's price table.
