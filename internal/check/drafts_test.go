@@ -144,6 +144,7 @@ func TestWordsNeverCreditAnOffTopicSentence(t *testing.T) {
 		{"When will the work be complete?", "The company was founded in 1968.", "unmeasured"},
 		{"When will the work be complete?", "Completion is due in May 2029.", "pass"},
 		{"When will the work be complete?", "The work will be complete soon.", "fail"},
+		{"Summarise the project in no more than 200 words.", "The project replaces a leaking roof.", "pass"},
 		{"How many customers are affected?", "The picnic fed 40 staff.", "unmeasured"},
 		{"Which flood defences protect the site?", "The site has a busy canteen.", "unmeasured"},
 		{"Which flood defences protect the site?", "Flood defences protect the site.", "unmeasured"},

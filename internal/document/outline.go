@@ -70,7 +70,7 @@ const (
 	scannedPage      = "scanned page"
 	garbledPage      = "page whose font hides its text"
 	embeddedDocument = "embedded document"
-	uncalculatedCell = "formula with no saved result"
+	UncalculatedCell = "formula with no saved result"
 	raggedTable      = "far columns of a ragged table"
 )
 
@@ -80,7 +80,7 @@ func (o *outline) unread(what string) {
 	if o.page > 0 {
 		place = "page " + strconv.Itoa(o.page)
 	}
-	unseen := slices.Contains([]string{scannedPage, garbledPage, embeddedDocument, uncalculatedCell, raggedTable}, what)
+	unseen := slices.Contains([]string{scannedPage, garbledPage, embeddedDocument, UncalculatedCell, raggedTable}, what)
 	o.doc.Unread = append(o.doc.Unread, Unread{what, place, unseen})
 }
 

@@ -24,7 +24,7 @@ type Cell struct {
 	// Merged marks a position that another cell covers. It repeats that cell's passage: read its figures only once.
 	Merged bool
 	Ref    string // "C5" in a workbook; the JSONPath in JSON
-	Exact  string // a workbook's stored number, when the cell shows it rounded or formatted: 0.0617 for "6.2%"
+	Exact  string // a workbook's stored value, when the cell shows it rounded or formatted: 0.0617 for "6.2%", 2027-04-06 for "6/4/27"
 	Source Span   // where it stands in a Word file's own markup
 
 	continuesAbove bool // when Merged: it is covered from above, and not from the left

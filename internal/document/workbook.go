@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -20,6 +21,7 @@ var errTooManyCells = fmt.Errorf("it has more than the limit of %d cells: keep o
 // workbookReader takes what each cell shows from excelize. What excelize gives only by loading a sheet whole (stored
 // numbers, merges and formulas never calculated) it takes from the sheet's XML.
 type workbookReader struct {
+	firstUncalculated string // of this sheet
 	*writer
 	file  *archive
 	book  *excelize.File
@@ -68,6 +70,7 @@ func readWorkbook(content []byte) (*Document, error) {
 
 func (r *workbookReader) readSheet(name, part string) error {
 	r.heading(Block{Passage: Passage{Text: tidy(name)}}, 1)
+	r.firstUncalculated = ""
 	rows, err := r.shownCells(name)
 	if err != nil {
 		return err
@@ -115,7 +118,7 @@ func (r *workbookReader) shownCells(sheet string) ([][]Cell, error) {
 	return rows, lines.Error()
 }
 
-// readStored keeps the number behind a cell that shows it rounded or formatted.
+// readStored keeps the number or the date behind a cell that shows it rounded or formatted.
 func (r *workbookReader) readStored(s *scanner, rows [][]Cell) {
 	ref, style, kind := s.attribute("r"), s.number("s"), s.attribute("t")
 	formula, stored := false, ""
@@ -125,15 +128,24 @@ func (r *workbookReader) readStored(s *scanner, rows [][]Cell) {
 		}
 	}
 	if formula && stored == "" && kind != "str" && kind != "inlineStr" {
-		r.unread(uncalculatedCell)
-		r.doc.Unread[len(r.doc.Unread)-1].Place += ", cell " + ref
+		// All in a sheet share one place, so that they are reported on one line.
+		if r.unread(UncalculatedCell); r.firstUncalculated == "" {
+			r.firstUncalculated = ref
+		}
+		r.doc.Unread[len(r.doc.Unread)-1].Place += ", from cell " + r.firstUncalculated
 	}
 	column, row, err := excelize.CellNameToCoordinates(ref)
 	if err != nil || (kind != "" && kind != "n") || row > len(rows) || column > len(rows[row-1]) {
 		return
 	}
 	cell := &rows[row-1][column-1]
-	if number, err := strconv.ParseFloat(stored, 64); err == nil && stored != cell.Text && !r.isDate(style) {
+	switch number, err := strconv.ParseFloat(stored, 64); {
+	case err != nil || stored == cell.Text:
+	case r.isDate(style):
+		if day, err := excelize.ExcelDateToTime(number, false); err == nil {
+			cell.Exact = day.Format(time.DateOnly)
+		}
+	default:
 		// Excel keeps 15 digits; the rest of what it stores is binary noise.
 		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
 		cell.Exact = strconv.FormatFloat(number, 'f', -1, 64)

@@ -15,6 +15,7 @@ func (a *Answer) Doubtful() bool { return a.Outcome == Unknown && a.By == byWord
 var (
 	asksAmount  = lazyRegexp(`(?i)\bhow (?:much|many|long)\b|^what (?:will|does|would) .* cost\b|\btotal cost\b|^quantify\b`)
 	asksTime    = lazyRegexp(`(?i)^(?:by )?when\b|\b(?:what|which) (?:date|year)\b`)
+	lengthLimit = lazyRegexp(`(?i)\b(?:max(?:imum)?\.? |limit:? )?\d[\d,]* (?:words|characters|pages)\b`)
 	asksReason  = lazyRegexp(`(?i)^(?:explain )?why\b`)
 	givesReason = lazyRegexp(`(?i)\b(?:because|since|so that|so|due to|owing to|as a result|therefore|in order to|reason)\b`)
 )
@@ -63,7 +64,10 @@ var askingWords = sync.OnceValue(func() keySet {
 func topicsOf(questions []Question) []keySet {
 	topics, uses := make([]keySet, len(questions)), map[key]int{}
 	for i, q := range questions {
-		topics[i] = setOf(slices.DeleteFunc(keysOf(asksForContent().ReplaceAllString(q.Ask, "")), askingWords().has))
+		all := keysOf(lengthLimit().ReplaceAllString(asksForContent().ReplaceAllString(q.Ask, ""), ""))
+		if topics[i] = setOf(slices.DeleteFunc(slices.Clone(all), askingWords().has)); len(topics[i]) == 0 {
+			topics[i] = setOf(all) // "Summarise the project."
+		}
 		for _, k := range topics[i] {
 			uses[k]++
 		}

@@ -113,8 +113,14 @@ func (r *reader) tableCell(block *document.Block, cell *document.Cell, g *grid, 
 	}
 }
 
-// sharpen replaces a workbook's displayed number with the stored one, when it only rounds it.
+// sharpen replaces a workbook's displayed number with the stored one, when it only rounds it, and tells 6 April from 4 June.
 func (m *mention) sharpen(stored string) {
+	if m.Kind == Date {
+		if days := Scan(stored); len(days) == 1 && m.ambiguous && sameDay(&m.Quantity, &days[0]) {
+			m.Day, m.ambiguous = days[0].Day, false
+		}
+		return
+	}
 	exact, ok := parseNumeral(strings.TrimPrefix(stored, "-"), false)
 	if m.Kind == Percent {
 		exact = exact.shifted(2)

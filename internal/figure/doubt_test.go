@@ -1,8 +1,14 @@
 package figure
 
 import (
+	"errors"
 	"fmt"
 	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"holdfast/internal/document"
 )
 
 func TestLooserDeclarationsOfAScale(t *testing.T) {
@@ -121,6 +127,35 @@ Southshire,FT,20,3,7,7,3,6,8,15,2,5`), Rules{}, map[string]string{
 		"Southshire had 15 fouls and a card.":         "a misplaced",
 		"Southshire had 15 fouls and a lucky escape.": "",
 		"Northshire had 12 fouls to Southshire's 15.": "",
+	})
+}
+
+func TestEachDateHasItsOwnClause(t *testing.T) {
+	wantTraces(t, evidenceFrom("plan", "| Milestone | Date |\n|-|-|\n| Start on site | 2027-04-06 |\n| Finish | 2027-09-30 |"), Rules{}, map[string]string{
+		"Work starts on 6 April 2027 and will finish on 30 September 2027.": "",
+		"Work will finish on 6 April 2027.":                                 "6 April 2027 misplaced",
+	})
+}
+
+func TestNumbersAsProgramsWriteThem(t *testing.T) {
+	wantTraces(t, evidenceFrom("log", `{"cost": 8.42505E+04, "leak": 1e-05, "commit": "3e5f"}`), Rules{}, map[string]string{
+		"The cost is \x1b[32m84,250.50\x1b[0m, and the leak 0.00001.": "",
+		"The commit is 300,000.": "300,000 untraced",
+	})
+}
+
+func TestAWorkbookKnowsTheDayFromTheMonth(t *testing.T) {
+	book := excelize.NewFile()
+	style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: new("dd/mm/yyyy")})
+	err := errors.Join(book.SetSheetRow("Sheet1", "A1", &[]any{"Step", "Due"}),
+		book.SetSheetRow("Sheet1", "A2", &[]any{"Start", time.Date(2027, time.April, 6, 0, 0, 0, 0, time.UTC)}), book.SetCellStyle("Sheet1", "B2", "B2", style))
+	content, _ := book.WriteToBuffer()
+	plan, readErr := document.Read("plan.xlsx", content.Bytes(), document.Options{})
+	if err = errors.Join(err, readErr); err != nil {
+		t.Fatal(err)
+	}
+	wantTraces(t, NewEvidence([]Source{{ID: "plan", Document: plan}}), Rules{}, map[string]string{
+		"The start is on 6 April 2027.": "", "The start is on 4 June 2027.": "4 June 2027 untraced",
 	})
 }
 

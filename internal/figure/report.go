@@ -146,7 +146,7 @@ func (f *traced) explain(trace *Trace) string {
 	switch f.status {
 	case Unchecked:
 		if f.unread == nil {
-			return "there is no evidence to trace " + figure + " to: give the case `evidence`, or set fields.evidence"
+			return "there is no evidence to trace " + figure + " to: give the case `evidence`, set fields.evidence, or give grade --evidence"
 		}
 		return figure + " was not found, but " + f.unread.name() + " could not be read in full"
 	case Uncited:

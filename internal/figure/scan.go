@@ -51,6 +51,9 @@ func (s *scanner) numeral(i int) bool {
 	if !ok {
 		return false
 	}
+	if power, end := s.exponent(last + 1); end > 0 {
+		return s.amount(Quantity{Value: value.trimmed().shifted(power)}, i, end)
+	}
 	next := last + 1
 	if s.touches(next, "-") && !s.at(next+1).spaced && s.touches(next+2, "/") {
 		next++ // 1-1/2
@@ -63,6 +66,22 @@ func (s *scanner) numeral(i int) bool {
 		value, last = s.andAHalf(value, last)
 	}
 	return s.amount(Quantity{Value: value}, i, last)
+}
+
+// exponent reads the "E+04" of 8.4E+04 at token i and returns its last token, or 0. The "e5" of "3e5f" is part of a code.
+func (s *scanner) exponent(i int) (power, last int) {
+	const largest = 20
+	if last = i + 1; s.touches(last, "+") || s.touches(last, "-") {
+		last++
+	}
+	inCode := s.at(last+1).kind == wordToken && !s.at(last+1).spaced || s.at(i-2).kind == wordToken && !s.at(i-1).spaced
+	if power = s.integer(last); !s.touches(i, "e") || s.at(last).spaced || power < 0 || power > largest || inCode {
+		return 0, 0
+	}
+	if s.text(last-1) == "-" {
+		return -power, last
+	}
+	return power, last
 }
 
 // spacedGroups finds the end of "1 200 000". Spaces also part the cells of a flattened table, so it takes a further

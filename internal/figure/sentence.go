@@ -20,13 +20,14 @@ type term struct {
 
 // clause is the words between two commas or conjunctions. A segment is a run of clauses about one thing.
 type clause struct {
-	segment   int32
-	outer     int32 // for an aside, the segment that it interrupts
-	cues      cue
-	hasAmount bool
-	crowded   bool // it has several amounts, and its words may be about any of them
-	aside     bool // in brackets
-	restates  bool // it gives the figure before it another way: ", or 18% of sales"
+	segment         int32
+	outer           int32 // for an aside, the segment that it interrupts
+	cues            cue
+	hasAmount       bool
+	firstOfTwoDates bool
+	crowded         bool // it has several amounts, and its words may be about any of them
+	aside           bool // in brackets
+	restates        bool // it gives the figure before it another way: ", or 18% of sales"
 }
 
 // sentence is the setting of the figures in it.
@@ -62,6 +63,7 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 				s.moments += strconv.FormatInt(q.Value.Digits+int64(q.Day.Day), 10) + " "
 			}
 			if q.Kind == Date {
+				s.clauses[here].firstOfTwoDates = next+1 < len(quantities) && quantities[next+1].Kind == Date
 				s.terms = append(s.terms, term{stem: monthStem(q.Day.Month), at: q.first, clause: here})
 			}
 			if c := &s.clauses[here]; !q.label && q.Kind.isAmount() {
@@ -80,7 +82,7 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
-		case t.text == "," || now.hasAmount && (t.text == "and" || t.text == "with" || t.text == "to" && isPossessive(ts, i+1) || cues.has(because) ||
+		case t.text == "," || t.text == "and" && now.firstOfTwoDates && int(quantities[next].first) > i+1 || now.hasAmount && (t.text == "and" || t.text == "with" || t.text == "to" && isPossessive(ts, i+1) || cues.has(because) ||
 			t.text == "as" && ts.text(i+2) == "result" || t.text == "from" && now.restates):
 			s.clauses = append(s.clauses, clause{segment: now.segment, outer: outer, aside: now.aside, restates: ts.text(i+1) == "or"})
 		}

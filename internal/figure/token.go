@@ -36,6 +36,13 @@ func tokenize(text string, into []token) []token {
 			at += size
 			continue
 		}
+		if strings.HasPrefix(text[at:], "\x1b[") { // a terminal's colour code
+			at += 2 + runLength(text[at+2:], func(r rune) bool { return r == ';' || r >= '0' && r <= '9' })
+			if strings.HasPrefix(text[at:], "m") {
+				at++
+			}
+			continue
+		}
 		t := token{start: int32(at), spaced: spaced, opensLine: opensLine, kind: markToken}
 		end := at + size
 		switch {

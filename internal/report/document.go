@@ -56,6 +56,9 @@ func unreadLines(parts []document.Unread) []string {
 		if part.Unseen {
 			line += "; no text could be taken from it, so it counts as unseen"
 		}
+		if part.What == document.UncalculatedCell {
+			line += ": save the workbook from Excel or LibreOffice"
+		}
 		lines = append(lines, line)
 	}
 	return lines
