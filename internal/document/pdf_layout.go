@@ -2,6 +2,8 @@ package document
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +26,7 @@ var fieldLabel = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func layOutPDF(pages []pdfPage) *Document {
 	l := pdfLayout{newWriter(PDF), bodyHeight(pages)}
 	var footers []Block
+	running := runningLines(pages)
 	for i, page := range pages {
 		l.page, l.paragraphs = i+1, 0
 		lines := page.Lines
@@ -31,6 +34,10 @@ func layOutPDF(pages []pdfPage) *Document {
 			footers = append(footers, Block{Kind: Footer, Page: l.page, Passage: Passage{Text: lines[at].text()}})
 			lines = slices.Delete(slices.Clone(lines), at, at+1)
 		}
+		lines = slices.DeleteFunc(slices.Clone(lines), func(line pdfLine) bool {
+			first, repeats := running[placedLine{line.text(), math.Round(line.Base)}]
+			return repeats && i > first
+		})
 		for len(lines) > 0 {
 			lines = lines[l.block(lines):]
 		}
@@ -46,6 +53,33 @@ func layOutPDF(pages []pdfPage) *Document {
 	}
 	l.doc.Pages = len(pages)
 	return l.done()
+}
+
+type placedLine struct {
+	text string
+	base float64
+}
+
+// runningLines finds the words that stand at the very top or foot of most pages, with the first page that has each. They
+// would break up the paragraphs and sections that run over a page.
+func runningLines(pages []pdfPage) map[placedLine]int {
+	const leastPages = 3
+	first, count := map[placedLine]int{}, map[placedLine]int{}
+	byBase := func(a, b pdfLine) int { return cmp.Compare(a.Base, b.Base) }
+	for i, page := range pages {
+		if len(page.Lines) < 2 {
+			continue
+		}
+		for _, line := range []pdfLine{slices.MaxFunc(page.Lines, byBase), slices.MinFunc(page.Lines, byBase)} {
+			if at := (placedLine{line.text(), math.Round(line.Base)}); len(line.Pieces) == 1 {
+				if count[at]++; count[at] == 1 {
+					first[at] = i
+				}
+			}
+		}
+	}
+	maps.DeleteFunc(first, func(at placedLine, _ int) bool { return count[at] < max(leastPages, len(pages)/2) })
+	return first
 }
 
 // pageNumberLine finds a number that stands alone at the foot of a page, or returns -1.
@@ -112,6 +146,7 @@ func (l *pdfLayout) block(lines []pdfLine) int {
 	}
 	block := Block{Passage: Passage{Text: joinLines(lines[:length])}}
 	if level := l.headingLevel(lines[:length], block.Text); level > 0 {
+		block.Title = lines[0].Height > 2*l.bodyHeight
 		l.heading(block, level)
 		return length
 	}
@@ -185,21 +220,45 @@ func tableLength(lines []pdfLine) int {
 		if i > 0 && (lines[i-1].Base-line.Base > 6*line.Height || lines[i-1].Base < line.Base-3*line.Height) {
 			break
 		}
-		if line.isRow() {
+		if line.isRow() || length == i && i > 0 && line.wrapsACellOf(lines[:i]) {
 			length = i + 1
-		} else if i == 0 || i > length || line.Pieces[0].isProse() && line.right() > lines[i-1].Pieces[1].Left {
+		} else if i == 0 || i > length || line.Pieces[0].isProse() && line.right() > lastRow(lines[:i]).Pieces[1].Left {
 			break
 		}
 	}
 	return length
 }
 
+// maxWrapped is how many further lines a cell is followed over.
+const maxWrapped = 4
+
+func lastRow(lines []pdfLine) *pdfLine {
+	at := len(lines) - 1
+	for !lines[at].isRow() {
+		at--
+	}
+	return &lines[at]
+}
+
+// wrapsACellOf reports whether a line carries on the first cell of the last row above it.
+func (l *pdfLine) wrapsACellOf(above []pdfLine) bool {
+	first, _ := utf8.DecodeRuneInString(l.text())
+	if l.isRow() || !unicode.IsLower(first) || !slices.ContainsFunc(above[max(0, len(above)-maxWrapped):], func(line pdfLine) bool { return line.isRow() }) {
+		return false
+	}
+	row := lastRow(above)
+	return l.right() < row.Pieces[1].Left && math.Abs(l.Pieces[0].Left-row.Pieces[0].Left) < 2*l.Height && isAmount(row.Pieces[len(row.Pieces)-1].Text)
+}
+
 // pdfTable puts each piece in the column that it stands under.
 func pdfTable(lines []pdfLine) *Table {
 	columns := pdfColumns(lines)
-	table := &Table{Rows: make([][]Cell, len(lines))}
+	table := &Table{}
 	for r, line := range lines {
-		row := make([]Cell, len(columns))
+		if !line.wrapsACellOf(lines[:r]) {
+			table.Rows = append(table.Rows, make([]Cell, len(columns)))
+		}
+		row := table.Rows[len(table.Rows)-1]
 		for _, piece := range line.Pieces {
 			best := 0
 			for c, column := range columns {
@@ -209,7 +268,6 @@ func pdfTable(lines []pdfLine) *Table {
 			}
 			row[best].Text = tidy(row[best].Text + " " + piece.Text)
 		}
-		table.Rows[r] = row
 	}
 	alignHeader(table.Rows)
 	table.Rows = withoutEmptyColumns(table.Rows)

@@ -226,7 +226,9 @@ func (a *address) acceptsRow(c *claim, g *grid, row int32) bool {
 		return true // it is named nearer to the figure
 	case c.distinctive() && !c.isCell() && !best.proper && (best.cover < sureCover || best.strength < inEarlierClaim) && (n.score > 0 || best.strength < inLead):
 		return true // so many digits outweigh a label that is only half named
-	case c.distinctive() && c.sentence != nil && !best.proper && c.tellsFrom(&g.rows[row], &g.rows[a.row]):
+	case c.distinctive() && g.rows[row].unlabelled:
+		return true // it may be a subtotal of any name
+	case (c.distinctive() || c.Kind == Money) && c.sentence != nil && !best.proper && c.tellsFrom(&g.rows[row], &g.rows[a.row]):
 		return true // the sentence is about both rows, and the digits say which
 	case (c.distinctive() || c.Kind == Money) && c.sentence != nil && n.score > 0 && c.standsAsNear(n, best, &g.rows[row], &g.rows[a.row]):
 		return true // such a value is seldom there by accident

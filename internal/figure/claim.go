@@ -126,7 +126,9 @@ func abbreviates(short, word string, lenient bool) bool {
 	if len(word) <= len(short) || short[0] != word[0] || !lenient && strings.ContainsAny(short[1:], "aeiou") {
 		return false
 	}
-	short = strings.TrimSuffix(short, "s")
+	if short = strings.TrimSuffix(short, "s"); !lenient && len(short) < 3 {
+		return false
+	}
 	for i := 0; i < len(word) && short != ""; i++ {
 		if word[i] == short[0] {
 			short = short[1:]

@@ -29,6 +29,7 @@ type deriver struct {
 	stands    interval
 	low, high float64
 	found     *derivation
+	unrounded bool // take a figure of the draft at the value of its source
 }
 
 func newDeriver(c *claim) *deriver {
@@ -102,7 +103,7 @@ func (d *deriver) pair(a, b operand, sure bool) {
 	wants := func(cues cue) bool { return sure || d.cues.has(cues) }
 	difference := a.Value.plus(b.Value.negated())
 	// Between two percentages lie points. "Rose 5%" would be a relative change, but "the change was 5%" can be either.
-	inPoints := a.Kind == Percent && (d.Kind == Points || d.Kind == Percent && d.move == 0)
+	inPoints := a.Kind == Percent && (d.Kind == Points || d.noun == "point" || d.Kind == Percent && d.move == 0)
 	rightWay := d.goesTheWayOf(difference, a, b)
 	switch {
 	case wants(differing) && rightWay && (inPoints || d.inUnit(a) && a.Kind != Percent) && d.gives(difference, one):

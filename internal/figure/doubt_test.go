@@ -159,6 +159,19 @@ func TestAWorkbookKnowsTheDayFromTheMonth(t *testing.T) {
 	})
 }
 
+func TestASummaryOfAWorkbook(t *testing.T) {
+	const table = "| £000 | 2025 | 2026 |\n|-|-|-|\n| Tickets | 1,842 | 1,967 |\n| Grants | 610 | 576 |\n| Visitors | 91,200 | 96,300 |"
+	const summary = "| £m | 2026 |\n|-|-|\n| Tickets | 1.97 |\n| Grants | 0.58 |\n| Total | "
+	wantTraces(t, evidenceFrom("forecast", table), Rules{}, map[string]string{
+		summary + "2.54 |":                "2.54 derived",
+		summary + "2.55 |":                "2.55 derived",
+		summary + "2.56 |":                "2.56 untraced",
+		"Visitors rose by 5,100 in 2026.": "5,100 derived",
+		"Grants fell over the two years.": "two years derived",
+		"The grant lasts for two years.":  "two years untraced",
+	})
+}
+
 func TestOpeningHours(t *testing.T) {
 	wantTraces(t, evidenceFrom("site", `{"hours": {"Monday": "0:00-0:00", "Tuesday": "9:00-17:00", "Wednesday": "9:00-17:00",
 "Thursday": "9:00-17:00", "Friday": "9:00-19:00", "Saturday": "10:00-14:00", "Sunday": "10:00-14:00"}}`), Rules{}, map[string]string{

@@ -17,14 +17,15 @@ type grid struct {
 
 // line is a row or a column.
 type line struct {
-	names    [][]term // one for each cell that labels it
-	group    []term   // the heading of the rows that it stands among
-	periods  []period
-	days     weekdays
-	cues     cue
-	implied  implied
-	isRate   bool       // its label says "per"
-	mentions []*mention // of a row: those in its cells
+	names      [][]term // one for each cell that labels it
+	group      []term   // the heading of the rows that it stands among
+	periods    []period
+	days       weekdays
+	cues       cue
+	implied    implied
+	unlabelled bool
+	isRate     bool       // its label says "per"
+	mentions   []*mention // of a row: those in its cells
 }
 
 // nameLength is the most tokens that a label has. A longer cell is prose.
@@ -107,6 +108,7 @@ func (g *grid) weigh() {
 	for i := range g.rows {
 		// Accounts leave the label of a total blank.
 		if row := &g.rows[i]; len(row.names)+len(row.periods) == 0 && i > 1 && len(g.rows[i-1].names) > 0 && len(row.mentions) > 0 {
+			row.unlabelled = true
 			if row.nameFrom("total"); len(row.group) > 0 {
 				row.names = append(row.names, row.group)
 			}

@@ -12,24 +12,25 @@ import (
 // table's headings imply.
 type mention struct {
 	Quantity
-	span      document.Span
-	block     *document.Block
-	sentence  *sentence // nil for a cell that holds only figures
-	words     []wordID
-	clause    int32
-	period    period
-	days      weekdays
-	paired    bool // either end of a range, or of a pair such as "7-15"
-	closes    bool // the end of a range of times
-	opens     bool
-	since     bool   // where a change began, as in "up from 4"
-	replaces  bool   // where a change ended, as in "revised to 5"
-	isSubject bool   // what follows only comments on it, as in "the cost of £4m is fair"
-	isMargin  bool   // how far one thing is ahead of another
-	isName    bool   // it may only name a kind of thing, as in "the 3-phase supply"
-	ofAWhole  bool   // "19% of …", or "as a percentage of …"
-	per       string // what it is a rate of: the year of "£4m a year"
-	mark      bool   // the maximum in "4 out of 5"
+	span       document.Span
+	block      *document.Block
+	sentence   *sentence // nil for a cell that holds only figures
+	words      []wordID
+	clause     int32
+	period     period
+	days       weekdays
+	paired     bool // either end of a range, or of a pair such as "7-15"
+	closes     bool // the end of a range of times
+	opens      bool
+	since      bool   // where a change began, as in "up from 4"
+	replaces   bool   // where a change ended, as in "revised to 5"
+	isSubject  bool   // what follows only comments on it, as in "the cost of £4m is fair"
+	isMargin   bool   // how far one thing is ahead of another
+	isName     bool   // it may only name a kind of thing, as in "the 3-phase supply"
+	ofAWhole   bool   // "19% of …", or "as a percentage of …"
+	isDefinite bool   // it follows "the"
+	per        string // what it is a rate of: the year of "£4m a year"
+	mark       bool   // the maximum in "4 out of 5"
 
 	printed     Decimal // the value before any implied scale
 	bare        bool    // its unit, if any, was implied
@@ -197,6 +198,7 @@ func (r *reader) sentence(block *document.Block, passage document.Passage, span 
 		m.placeInRange(quantities, i)
 		m.placeInChange(ts)
 		m.isSubject, m.isMargin, m.isName = isSubject(ts[:end], q), isMarginAt(ts, q), isName(ts, q)
+		m.isDefinite = ts.text(int(q.first)-1) == "the"
 		m.ofAWhole = ts.text(int(q.last)+1) == "of" || s.cues.has(sharing)
 		if isScore(ts, quantities, i) || i > 0 && isScore(ts, quantities, i-1) {
 			m.noun = ""

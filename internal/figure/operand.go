@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 )
 
 // Bounds on the figures that one derivation chooses among.
@@ -27,7 +26,7 @@ func (d *deriver) fromDraft(t *tracer, index int) {
 			if at < 0 || at >= len(t.figures) || t.figures[at].block.Section != d.block.Section || len(nearby) == maxOperands {
 				continue
 			}
-			if o, ok := t.operand(t.figures[at].mention); ok {
+			if o, ok := d.operand(t, t.figures[at].mention); ok {
 				if nearby = append(nearby, o); o.sentence == d.sentence {
 					inSentence = append(inSentence, o)
 				}
@@ -117,7 +116,7 @@ func (d *deriver) fromOwnTable(t *tracer) {
 	var column, subtotals, row []operand
 	for at := d.row - 1; at >= max(0, d.row-maxRun) && d.cues.has(summing|averaging|differing); at-- {
 		for _, m := range g.at(at, d.column) {
-			o, ok := t.operand(m)
+			o, ok := d.operand(t, m)
 			if ok && g.rows[at].cues.has(summing) {
 				subtotals = append(subtotals, o)
 			} else if ok {
@@ -137,7 +136,7 @@ func (d *deriver) fromOwnTable(t *tracer) {
 		d.pair(column[0], column[1], false)
 	}
 	for _, m := range g.rows[d.row].mentions[:min(len(g.rows[d.row].mentions), 4*maxOperands)] {
-		if o, ok := t.operand(m); ok {
+		if o, ok := d.operand(t, m); ok {
 			row = append(row, o)
 		}
 	}
@@ -148,7 +147,7 @@ func (d *deriver) fromOwnTable(t *tracer) {
 	for _, part := range row {
 		for at := int32(len(g.rows) - 1); at >= max(d.row, int32(len(g.rows))-maxNamedRows) && d.Kind == Percent; at-- {
 			if cells := g.at(at, part.column); len(cells) > 0 && g.rows[at].cues.has(summing) {
-				if whole, ok := t.operand(cells[0]); ok {
+				if whole, ok := d.operand(t, cells[0]); ok {
 					d.percentage(part, whole, false, true)
 				}
 			}
@@ -163,7 +162,10 @@ func (d *deriver) fromEvidence(p *pool, declared []implied) {
 			continue
 		}
 		for _, said := range scalesFor(g.source, declared) {
-			d.fromGrid(g, said)
+			d.fromGrid(g, func(m *mention) *mention { return m.scaledBy(said) })
+		}
+		if g.declared.scale != 0 && d.Kind == Number && d.Scale == 0 && d.printed.significant() > 1 {
+			d.fromGrid(g, (*mention).asCount)
 		}
 		d.countRows(g)
 	}
@@ -172,10 +174,20 @@ func (d *deriver) fromEvidence(p *pool, declared []implied) {
 	}
 }
 
-func (d *deriver) fromGrid(g sourcedGrid, said implied) {
+// asCount reads a cell as it is printed, where only a heading says "£000": such a table also holds counts.
+func (m *mention) asCount() *mention {
+	if !m.bare {
+		return m
+	}
+	count := *m
+	count.Kind, count.Unit, count.Scale, count.Value = Number, "", 0, m.printed
+	return &count
+}
+
+func (d *deriver) fromGrid(g sourcedGrid, read func(*mention) *mention) {
 	a := d.address(g.grid)
 	cell := func(m *mention) operand {
-		m = m.scaledBy(said)
+		m = read(m)
 		return operand{m, []fact{{m, g.source}}}
 	}
 	rows := d.namedRows(g.grid, a)
@@ -269,49 +281,6 @@ func (d *deriver) namedRows(g *grid, a *address) []int32 {
 	rows = rows[:min(len(rows), maxNamedRows)]
 	slices.Sort(rows)
 	return rows
-}
-
-// countRows tries a count as the number of rows or items of such things, or of the days that a timetable lists.
-func (d *deriver) countRows(g sourcedGrid) {
-	var first *mention
-	var days, shut weekdays
-	rows := 0
-	for i := range g.rows[:min(len(g.rows), maxRun+1)] {
-		if l := &g.rows[i]; len(l.mentions) > 0 && !l.isTotal() {
-			first, days, rows = cmp.Or(first, l.mentions[0]), days|l.days, rows+1
-			if len(l.mentions) == 2 && l.mentions[0].Value == l.mentions[1].Value {
-				shut |= l.days // or open all day: "0:00-0:00" is used for both
-			}
-		}
-	}
-	what := " rows"
-	labels := slices.Concat(slices.Concat(g.caption.names...), slices.Concat(g.columns[0].names...))
-	ofSuch := hasStem(labels, d.noun) || d.noun != "" && hasStem(labels, d.wordAfterNoun())
-	for _, t := range d.about {
-		if items := g.lists[t.stem]; items > 0 && d.noun != "" && d.Kind == Number && t.weight == inOwnClause && first != nil {
-			rows, what, ofSuch = items, " items listed", true
-		}
-	}
-	if d.Unit == "day" && days != 0 {
-		if rows, what, ofSuch = days.count(), " days listed", true; d.Value.Float() < float64(rows) {
-			rows = (days &^ shut).count()
-		}
-	}
-	if d.found == nil && ofSuch && rows > 0 && rows <= maxRun && d.Value.compare(Decimal{Digits: int64(rows)}) == 0 {
-		d.found = &derivation{strconv.Itoa(rows) + what, []operand{{first, []fact{{first, g.source}}}}}
-	}
-}
-
-// wordAfterNoun is the "reviews" of "3 customer reviews".
-func (m *mention) wordAfterNoun() string {
-	if m.sentence != nil {
-		for _, t := range m.sentence.termsAround(m.last, 2) {
-			if t.at == m.last+2 {
-				return t.stem
-			}
-		}
-	}
-	return ""
 }
 
 // fromProse tries the figures of the sentences that share the most words with a claim.

@@ -79,7 +79,7 @@ func readSentence(ts tokens, first, end int, quantities []Quantity) (*sentence, 
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: true})
 		case t.text == ")" && now.aside:
 			s.clauses = append(s.clauses, clause{segment: outer})
-		case t.text == ";" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
+		case t.text == ";" || isOneOf(t.text, "include includes included") && next < len(quantities) && quantities[next].Kind == Money && ts.text(i+1) != "in" || cues.has(contrast) || t.opensLine && t.capital && i > first && ts[i-1].kind != wordToken:
 			segments++
 			s.clauses = append(s.clauses, clause{segment: segments, outer: outer, aside: now.aside})
 		case t.text == "," || t.text == "and" && now.firstOfTwoDates && int(quantities[next].first) > i+1 || now.hasAmount && (t.text == "and" || t.text == "with" || t.text == "to" && isPossessive(ts, i+1) || cues.has(because) ||

@@ -206,7 +206,10 @@ func (t *tracer) mustCite(f *traced) bool {
 func (t *tracer) derive(f *traced, index int) {
 	defer f.forgetAddresses()
 	d := newDeriver(f.claim)
-	d.fromDraft(t, index)
+	if d.fromDraft(t, index); d.found == nil && d.distinctive() {
+		d.unrounded = true // a true total may differ from that of its rounded parts
+		d.fromDraft(t, index)
+	}
 	pools := t.poolsOf(f)
 	if !f.firm && !t.rules.MustCite {
 		pools = []*pool{t.all(), t.input}
@@ -229,10 +232,18 @@ func (f *traced) isDerivedFromAnotherRow(d *derivation) bool {
 }
 
 // operand returns a figure of the draft as something to compute with, if it was traced or derived.
-func (t *tracer) operand(m *mention) (operand, bool) {
+func (d *deriver) operand(t *tracer, m *mention) (operand, bool) {
 	f := t.byOrigin[m]
 	if f == nil || !m.Kind.isAmount() || f.status != Traced && f.status != Derived {
 		return operand{}, false
+	}
+	if d.unrounded && f.status == Traced && f.support[0].likeness == rounded && f.compareValue(f.support[0].Value) == rounded {
+		exact := *m
+		exact.Text, exact.Value = f.support[0].Text, f.support[0].Value.abs()
+		if m.Value.Digits < 0 {
+			exact.Value = exact.Value.negated()
+		}
+		m = &exact
 	}
 	return operand{m, f.basis()}, true
 }

@@ -134,7 +134,7 @@ func daysOf(ts tokens, runs []dayRun, quantities []Quantity, index int) weekdays
 	switch beside := runBeside(ts, runs, at); {
 	case beside >= 0:
 		after = beside
-	case len(runs) > 1 && ts.text(int(start.first)-1) == "between" && runBeside(ts, runs, start.first) < 0 && after == len(runs):
+	case ts.text(int(start.first)-1) == "between" && runBeside(ts, runs, start.first) < 0 && after == len(runs):
 		return 0
 	case after == len(runs) || after > 0 && (daysFirst || hasOwnTime(ts, runs, after, quantities) || !followsATime(runs[after], quantities)):
 		after--
