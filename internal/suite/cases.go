@@ -135,8 +135,11 @@ func IsYAML(path string) bool { return extension(path) == ".yaml" || extension(p
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
+// unreadSheets are taken for cases so that they are refused by name, and not left out unseen.
+var unreadSheets = []string{".xls", ".xlsb", ".ods", ".numbers", ".parquet"}
+
 func (s *Suite) mayHoldCases(path string) bool {
-	return (IsYAML(path) || slices.Contains(table.Extensions, extension(path))) &&
+	return (IsYAML(path) || slices.Contains(table.Extensions, extension(path)) || slices.Contains(unreadSheets, extension(path))) &&
 		filepath.Base(path) != FileName && !strings.HasSuffix(path, ".schema.json") && !s.isOwnOutput(path)
 }
 

@@ -36,7 +36,7 @@ func expand(dir, written string) (paths []string, literal bool, err error) {
 	case err == nil && !info.IsDir():
 		return []string{full}, true, nil
 	case err == nil:
-		paths, err = glob(full, "**")
+		paths, err = filesIn(full)
 		return paths, false, err
 	case !isGlob(written):
 		return nil, false, missing(dir, written, err)
@@ -46,6 +46,19 @@ func expand(dir, written string) (paths []string, literal bool, err error) {
 		err = fmt.Errorf("no file matches %s: %w", written, fs.ErrNotExist)
 	}
 	return paths, false, err
+}
+
+// filesIn also opens the folders that a folder links to, but not their links in turn, which may lead back.
+func filesIn(folder string) (paths []string, err error) {
+	entries, err := glob(folder, "**")
+	for _, entry := range entries {
+		linked := []string{entry}
+		if info, _ := os.Stat(entry); err == nil && info != nil && info.IsDir() {
+			linked, err = glob(entry, "**")
+		}
+		paths = append(paths, linked...)
+	}
+	return paths, err
 }
 
 func isGlob(written string) bool { return strings.ContainsAny(written, "*?[{") }
