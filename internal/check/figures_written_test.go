@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,6 +46,7 @@ func TestFiguresOnWrittenCases(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/figures/*.txt")
 	compiled, hits, rows := bareFigures(t), map[string]int{}, map[string]int{}
 	for _, path := range paths {
+		before, counted := maps.Clone(hits), maps.Clone(rows)
 		for _, row := range writtenRows(t, path) {
 			verdict := row.run(t, compiled)
 			name, hit, good := row.measure("", verdict)
@@ -55,8 +57,10 @@ func TestFiguresOnWrittenCases(t *testing.T) {
 				t.Log(name, row.describe(verdict))
 			}
 		}
+		for _, name := range []string{"false alarms", "found"} {
+			t.Logf("%s: %s: %d of %d", filepath.Base(path), name, hits[name]-before[name], rows[name]-counted[name])
+		}
 	}
-	t.Logf("false alarms: %d of %d; found: %d of %d", hits["false alarms"], rows["false alarms"], hits["found"], rows["found"])
 	if len(paths) == 0 || float64(hits["false alarms"]) > mostAlarms*float64(rows["false alarms"]) || float64(hits["found"]) < leastFound*float64(rows["found"]) {
 		t.Errorf("that is past the limits of %g and %g", mostAlarms, leastFound)
 	}

@@ -28,7 +28,15 @@ func (r *markdownReader) tableAt(at int) byte {
 }
 
 func isCSVHeader(text string, separator byte) bool {
-	if strings.Contains(text, string(separator)+" ") || strings.HasSuffix(text, ".") || text[len(text)-1] == separator {
+	if strings.Contains(text, `"`) {
+		parts := strings.Split(text, `"`)
+		for quoted := 1; quoted < len(parts); quoted += 2 {
+			parts[quoted] = ""
+		}
+		text = strings.Join(parts, `"`)
+	}
+	hasBlank := text[0] == separator || strings.Contains(text, string([]byte{separator, separator}))
+	if strings.Contains(text, string(separator)+" ") || strings.HasSuffix(text, ".") || text[len(text)-1] == separator && !hasBlank {
 		return false
 	}
 	// A separator between digits with exactly three after it groups thousands.

@@ -78,6 +78,16 @@ func TestSectionsNest(t *testing.T) {
 	}
 }
 
+func TestCSVInTextMayHaveQuotedAndBlankHeadings(t *testing.T) {
+	for text, tables := range map[string]int{
+		",\"May 31, 2026\"\nSales,\"1,250\"": 1, "Year ended,,\nSales,12,14": 1, "She said \"well, yes\", and left\nThen, she came back": 0, "Dear all,\nThanks,": 0,
+	} {
+		if got := len(FromText(text).Tables); got != tables {
+			t.Errorf("%q has %d tables, want %d", text, got, tables)
+		}
+	}
+}
+
 func TestShelfHoldsOnOnlyToWhatIsShared(t *testing.T) {
 	shelf, reads := NewShelf(1<<20), 0
 	for range 4 {

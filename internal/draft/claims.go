@@ -139,34 +139,52 @@ type hit struct {
 	at     int32
 }
 
-// shortlist is how many sentences a word may bring in. A commoner one only ranks those that rarer words found.
-const shortlist = 128
+// commonWord is in too many sentences to score them all.
+const commonWord = 128
 
-// Search returns up to limit excerpts, the nearest to the claim first: the rarer a shared word, the more it counts.
-// Those that its figures rest on follow.
-func (l *Library) Search(claim *Claim, limit int) []Excerpt {
+// score rates the sentences that share words with a claim: the rarer a word, the more it counts.
+func (l *Library) score(claim *Sentence) map[hit]float64 {
 	uses := map[key]int{}
 	for _, k := range setOf(claim.keys) {
 		for _, x := range l.indexes {
 			uses[k] += len(x.byKey[k])
 		}
 	}
+	weight := func(k key) float64 {
+		return math.Round(100 * math.Log1p(float64(l.sentences)/float64(uses[k]))) // whole, so that every machine ranks alike
+	}
 	scores := map[hit]float64{}
+	var common []key
 	for _, k := range slices.SortedFunc(maps.Keys(uses), func(a, b key) int { return cmp.Or(uses[a]-uses[b], cmp.Compare(a, b)) }) {
-		if uses[k] == 0 {
-			continue
-		}
-		weight := math.Round(100 * math.Log1p(float64(l.sentences)/float64(uses[k]))) // whole, so that every machine ranks alike
-		if uses[k] > shortlist && len(scores) > 0 {
-			l.rerank(scores, k, weight)
+		if uses[k] > commonWord {
+			common = append(common, k)
 			continue
 		}
 		for source, x := range l.indexes {
 			for _, at := range x.byKey[k] {
-				scores[hit{source, at}] += weight
+				scores[hit{source, at}] += weight(k)
 			}
 		}
 	}
+	for source, x := range l.indexes {
+		for _, at := range x.mostOf(common) {
+			scores[hit{source, at}] += 0
+		}
+	}
+	for _, k := range common {
+		worth := weight(k)
+		for found := range scores {
+			if l.indexes[found.source].has(k, found.at) {
+				scores[found] += worth
+			}
+		}
+	}
+	return scores
+}
+
+// Search returns up to limit excerpts, the nearest to the claim first. Those that its figures rest on follow.
+func (l *Library) Search(claim *Claim, limit int) []Excerpt {
+	scores := l.score(&claim.Sentence)
 	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b hit) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), a.source-b.source, int(a.at-b.at))
 	})
@@ -187,21 +205,25 @@ func (l *Library) Search(claim *Claim, limit int) []Excerpt {
 	return excerpts
 }
 
-// rerank adds a word's weight to the sentences that have it. Of too many, it keeps only those.
-func (l *Library) rerank(scores map[hit]float64, k key, weight float64) {
-	lacks := func(found hit, _ float64) bool {
-		_, has := slices.BinarySearch(l.indexes[found.source].byKey[k], found.at)
-		return !has
-	}
-	having := 0
-	for found := range scores {
-		if !lacks(found, 0) {
-			scores[found], having = scores[found]+weight, having+1
+// mostOf finds a few sentences with many of some common words: it narrows those of the first by each of the others in turn.
+func (x *index) mostOf(words []key) (sentences []int32) {
+	const few, most = 8, 2000
+	for _, k := range words {
+		others := x.byKey[k]
+		if len(sentences) == 0 {
+			sentences = others[:min(len(others), most)]
+		} else if len(sentences) > few && len(others) < len(x.sentences) {
+			if kept := slices.DeleteFunc(slices.Clone(sentences), func(at int32) bool { return !x.has(k, at) }); len(kept) > 0 {
+				sentences = kept
+			}
 		}
 	}
-	if having >= shortlist {
-		maps.DeleteFunc(scores, lacks)
-	}
+	return sentences[:min(len(sentences), few)]
+}
+
+func (x *index) has(k key, sentence int32) bool {
+	_, found := slices.BinarySearch(x.byKey[k], sentence)
+	return found
 }
 
 // maxExcerpt is in bytes.

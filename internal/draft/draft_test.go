@@ -106,6 +106,16 @@ func TestAnyChangeToFixedTextIsFound(t *testing.T) {
 	})
 }
 
+func TestSupportMadeOfCommonWordsIsFound(t *testing.T) {
+	const support = "The cable has corroded."
+	source := strings.Repeat("The cable is buried.\n\nThe pole has corroded.\n\n", 2*commonWord) + "It rains badly.\n\n" + support
+	claims := Draft{Document: document.FromText("The cable has corroded badly.")}.Claims(nil, nil)
+	found := NewLibrary([]*document.Document{document.FromText(source)}, nil).Search(&claims[0], 2)
+	if !slices.ContainsFunc(found, func(e Excerpt) bool { return e.Text == support }) {
+		t.Errorf("got %+v", found)
+	}
+}
+
 func FuzzDraft(f *testing.F) {
 	f.Add(formTemplate, "# Need\nThe cable [GAP: age] costs £4m. **Cost**\n\n| a | b |\n|-|-|\n| [TBC] | {{x}} |")
 	f.Add("# A\nSet out:\n- why;\n- when?", `{"a": "\u00a3X.Xm [Insert name]. More \"text\" here, and more."}`)
