@@ -201,7 +201,9 @@ func (m *manifest) sort() {
 	for _, recording := range m.Recordings {
 		slices.Sort(recording.Cases)
 	}
-	slices.SortFunc(m.Recordings, func(a, b Recording) int { return cmp.Or(cmp.Compare(a.Now, b.Now), cmp.Compare(a.Cases[0], b.Cases[0])) })
+	slices.SortFunc(m.Recordings, func(a, b Recording) int {
+		return cmp.Or(cmp.Compare(a.Now, b.Now), cmp.Compare(a.Cases[0], b.Cases[0]))
+	})
 }
 
 func (w *writer) blob(hash string) error {
