@@ -104,7 +104,7 @@ func (p *Project) checkMetric(name string, cases []*record.Case) error {
 			}
 		}
 	}
-	return fmt.Errorf("there is no metric %q: %s", name, spec.Suggest(name, known))
+	return fmt.Errorf("there is no metric %q (a plan names a check's own in full, as CHECK.METRIC): %s", name, spec.Suggest(name, known))
 }
 
 // smallestGroup is the number of cases in the smallest group, or in all when there are no groups.
