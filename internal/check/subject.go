@@ -36,8 +36,13 @@ type plainVerdict struct {
 	*record.Verdict
 }
 
-// Text is the value as text: a string as it is, anything else as JSON.
-func (s *Subject) Text() string { return s.Value.Text() }
+// Text is the value as text. Null has none, so that a missing answer is not taken for a word of four letters.
+func (s *Subject) Text() string {
+	if s.Value.IsNull() {
+		return ""
+	}
+	return s.Value.Text()
+}
 
 // Evidence is what the target reported, otherwise the case's.
 func (s *Subject) Evidence() []record.Evidence {
