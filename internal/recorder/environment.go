@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -36,6 +37,8 @@ func (l *Line) providerVariables() wire.Env {
 			}
 		}
 	}
+	// Python orders a set of strings anew in each process, so a prompt made from one would never match its recording.
+	env["PYTHONHASHSEED"] = cmp.Or(l.env["PYTHONHASHSEED"], "0")
 	if l.mode != Live {
 		for _, name := range l.dummyKeys() {
 			env[name] = dummyPrefix + name
