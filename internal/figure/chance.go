@@ -14,6 +14,8 @@ func (c *claim) bearsOut(m match) bool {
 	switch {
 	case c.Kind == Time && m.Kind != Time:
 		return m.fit > 0 && c.days == 0
+	case m.implicit:
+		return m.fit > 0 // "a day" and "half" are too common to prove anything alone
 	case !c.Kind.isAmount(), c.distinctive() && m.likeness >= rounded:
 		return true
 	case m.isCell() && len(m.grid.rows)*len(m.grid.columns) >= denseTable && c.Kind != Money && (m.bare || m.Kind != c.Kind) && len(m.grid.columns) > 1:

@@ -101,7 +101,8 @@ func TestASmallCountOfWhatARowCountsIsAFigure(t *testing.T) {
 
 func TestFiguresThatWordsImply(t *testing.T) {
 	wantTraces(t, evidenceFrom("note 1", `The repair took a fortnight, and the test an hour and a half. One in four joints leaks.
-The line has run since '98 and was rebuilt in 2002. The flight takes 2h 35m over 1,090 miles. The stall sells out by 11.`), Rules{}, map[string]string{
+The line has run since '98 and was rebuilt in 2002. The flight takes 2h 35m over 1,090 miles. The stall sells out by 11.
+Feed it 3 meals a day. A week later it rained.`), Rules{}, map[string]string{
 		"The repair took 14 days, and the test 90 minutes.":   "",
 		"The test took 1 hour and 30 minutes.":                "",
 		"The test took 1 hour and 40 minutes.":                "1 hour and 40 minutes untraced",
@@ -110,6 +111,8 @@ The line has run since '98 and was rebuilt in 2002. The flight takes 2h 35m over
 		"The line ran for four years, from 1998 to 2002.":     "four years derived",
 		"The line ran for seven years, from 1998 to 2002.":    "seven years untraced",
 		"It takes 155 minutes to fly 1,090 miles (1,754 km).": "",
+		"Feed it within 24 hours.":                            "24 hours untraced",
+		"Refunds come in 7 days.":                             "7 days untraced",
 		"The stall sells out by 11 am, or by 10 am.":          "10 am untraced",
 	})
 }

@@ -22,7 +22,7 @@ func (s *scanner) implicit(i int) bool {
 	}
 	q, known := implicitWords[s.text(i)]
 	last := i
-	if u := s.units[s.text(at)]; at > i && u.kind == Measure && (len(s.text(at)) > 3 || u.dimension == "time") && (i == 0 || i != s.free) { // not the rate of "£4 an hour"
+	if u := s.units[s.text(at)]; at > i && u.kind == Measure && (len(s.text(at)) > 3 || u.dimension == "time") && !s.isRate(i) {
 		if last = at; value == one {
 			value, last = s.andAHalf(value, at)
 		}
@@ -30,6 +30,12 @@ func (s *scanner) implicit(i int) bool {
 	}
 	q.Spelled, q.implicit = true, true
 	return known && s.keep(q, i, last)
+}
+
+// isRate finds the "an hour" of "£4 an hour", and the "a day" of "3 meals a day" and "once a day".
+func (s *scanner) isRate(i int) bool {
+	follows := s.free > 0 && (i == s.free || i == s.free+1 && s.found[len(s.found)-1].noun != "")
+	return s.text(i) != "half" && (follows || isOneOf(s.text(i-1), "once times"))
 }
 
 // oneInAList reads the last item of "three desks, two chairs and a printer" as a count of 1.
