@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline";
 import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { inspect } from "node:util";
 
 const END_OF_LOG = "\x1e\n";
 const SETTLE_MS = 5;
@@ -37,14 +38,19 @@ async function load(file, name) {
 }
 
 /**
- * Reads a stream or a generator to its end.
+ * Reads a response, a stream or a generator to its end.
  * @param {any} result
  * @returns {Promise<unknown>}
  */
 async function finish(result) {
+  if (result?.[Symbol.toStringTag] === "Response") {
+    if (!result.ok) throw new Error(`HTTP ${result.status}: ${await result.text()}`);
+    return result.text();
+  }
   if (!result?.[Symbol.asyncIterator] && result?.[Symbol.toStringTag] !== "Generator") return result ?? null;
   const parts = [];
   for await (const part of result) parts.push(part);
+  if (parts.every((part) => part instanceof Uint8Array)) return Buffer.concat(parts).toString();
   return parts.every((part) => typeof part === "string") ? parts.join("") : parts;
 }
 
@@ -55,6 +61,8 @@ async function finish(result) {
  * @returns {unknown}
  */
 function plain(_key, value) {
+  if (value instanceof Promise) throw new TypeError("the function returned a Promise inside its result: await it");
+  if (value instanceof Error) return String(value);
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
   if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`the function returned ${value}, which is not JSON`);
@@ -87,12 +95,13 @@ for await (const line of createInterface({ input: process.stdin })) {
   let reply;
   try {
     const output = await finish(await (settle ? pause(SETTLE_MS) : answer(input)));
+    if (output instanceof Error) throw output;
     // A call that the function did not await has no connection yet.
     await nextTurn();
     reply = JSON.stringify({ id, output, busy: atWork() > earlier }, plain);
   } catch (error) {
     console.error(error);
-    reply = JSON.stringify({ id, error: String(error) || "Error", busy: atWork() > earlier });
+    reply = JSON.stringify({ id, error: error instanceof Error ? String(error) : inspect(error), busy: atWork() > earlier });
   }
   await flushTraces();
   send(reply);
