@@ -27,7 +27,7 @@ func madeUpPages(first, count, step int) string {
 		for sentence := range 32 {
 			fmt.Fprintf(&text, "The %s %s of the %s will %s a %s %s with %s", word(), word(), word(), word(), word(), word(), word())
 			if sentence%3 == 0 {
-				fmt.Fprintf(&text, " at £%d,%03d", 1+random.IntN(999), random.IntN(1000))
+				fmt.Fprintf(&text, " at a needed cost of £%d,%03d", 1+random.IntN(999), random.IntN(1000))
 			}
 			text.WriteString([]string{". ", ". ", ". ", ".\n\n"}[sentence%4])
 		}
