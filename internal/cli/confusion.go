@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 	"holdfast/internal/report"
 	"holdfast/internal/routing"
@@ -48,7 +49,7 @@ a row for each expected class and a column for each route.`,
 				return err
 			}
 			for _, path := range matrices {
-				if err := writeFile(path, func(w io.Writer) error { return table.Write(w, path, routes.Matrix()) }); err != nil {
+				if err := disk.Replace(path, func(w io.Writer) error { return table.Write(w, path, routes.Matrix()) }); err != nil {
 					return err
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 
+	"holdfast/internal/disk"
+
 	"github.com/spf13/cobra"
 )
 
@@ -31,7 +33,7 @@ func exportCommand(a *app) *cobra.Command {
 				return export(os.Stdout)
 			}
 			for _, path := range a.outs {
-				if err := writeFile(path, export); err != nil {
+				if err := disk.Replace(path, export); err != nil {
 					return err
 				}
 			}

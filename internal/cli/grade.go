@@ -2,13 +2,13 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/engine"
 	"holdfast/internal/report"
 )
@@ -50,7 +50,7 @@ The exit code is 0 on level 3 or above, 1 when a fault holds the draft below it,
 			if err != nil {
 				return err
 			}
-			return writeFile(options.Annotated, func(w io.Writer) error { _, err := w.Write(annotated); return err })
+			return disk.Write(options.Annotated, annotated)
 		},
 	}
 	flags := command.Flags()

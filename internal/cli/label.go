@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/engine"
 	"holdfast/internal/label"
 	"holdfast/internal/record"
@@ -105,7 +106,7 @@ func (a *app) exportQueue(queue *engine.Queue, path string) error {
 	if _, err := os.Stat(path); err == nil {
 		return fmt.Errorf("%s already exists, and may hold answers: save them with `holdfast label --import %s`, then remove it", path, report.ShellWord(path))
 	}
-	if err := writeFile(path, func(w io.Writer) error { return label.WriteSheet(w, path, queue.Items) }); err != nil {
+	if err := disk.Replace(path, func(w io.Writer) error { return label.WriteSheet(w, path, queue.Items) }); err != nil {
 		return err
 	}
 	return a.emit(queue, func(p *report.Printer) {

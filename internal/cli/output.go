@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/report"
 	"holdfast/internal/spec"
 )
@@ -75,7 +76,7 @@ func (a *app) emitStored(result any, text func(*report.Printer) error) error {
 	}
 	faults := []error{toLog(os.Stdout, a.format, func(w io.Writer) error { return write(w, a.format) })}
 	for _, path := range a.outs {
-		faults = append(faults, writeFile(path, func(w io.Writer) error { return write(w, cmp.Or(report.FormatOfFile(path), a.format)) }))
+		faults = append(faults, disk.Replace(path, func(w io.Writer) error { return write(w, cmp.Or(report.FormatOfFile(path), a.format)) }))
 	}
 	return errors.Join(faults...)
 }
@@ -93,22 +94,4 @@ func terminalWidth(w io.Writer) (width int, isTerminal bool) {
 		}
 	}
 	return logWidth, false
-}
-
-// writeFile replaces a file only once all of its new content is written.
-func writeFile(path string, write func(io.Writer) error) error {
-	partial := path + ".partial"
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		partial = path // a device, a pipe or a link is written through
-	}
-	file, err := os.Create(partial)
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(write(file), file.Close()); partial == path {
-		return err
-	} else if err != nil {
-		return errors.Join(err, os.Remove(partial))
-	}
-	return os.Rename(partial, path)
 }

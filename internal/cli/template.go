@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/report"
 )
 
@@ -36,7 +37,7 @@ func templateCommand(a *app) *cobra.Command {
 				return err
 			}
 			for _, path := range outs {
-				err := writeFile(path, func(w io.Writer) error {
+				err := disk.Replace(path, func(w io.Writer) error {
 					if report.FormatOfFile(path) == "json" {
 						return report.JSON(w, template)
 					}

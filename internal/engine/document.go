@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/document"
 	"holdfast/internal/record"
 )
@@ -40,8 +41,5 @@ func (c userCache) Save(key string, value []byte) {
 	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		return
 	}
-	partial := path + "." + record.NewID()
-	if os.WriteFile(partial, value, 0o600) != nil || os.Rename(partial, path) != nil {
-		_ = os.Remove(partial)
-	}
+	_ = disk.Write(path, value)
 }

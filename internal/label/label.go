@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
@@ -144,17 +145,5 @@ func AppendLines(path string, lines []byte) error {
 			return err
 		}
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	last := []byte{'\n'}
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		_, _ = file.ReadAt(last, info.Size()-1)
-	}
-	if last[0] != '\n' {
-		lines = append([]byte{'\n'}, lines...)
-	}
-	_, err = file.Write(lines)
-	return errors.Join(err, file.Sync(), file.Close())
+	return disk.AppendLines(path, lines)
 }

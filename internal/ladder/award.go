@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
@@ -85,20 +86,7 @@ func (l Ladder) Give(dir string, award *Award) error {
 	if err := l.admit(award, standing); err != nil {
 		return err
 	}
-	path := AwardsPath(dir, award.Hash)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	line := string(record.ValueOf(award)) + "\n"
-	if content, _ := os.ReadFile(path); len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-		line = "\n" + line
-	}
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(line)
-	return errors.Join(err, file.Close())
+	return disk.AppendLines(AwardsPath(dir, award.Hash), []byte(record.ValueOf(award)+"\n"))
 }
 
 func (l Ladder) admit(award *Award, standing []Award) error {
