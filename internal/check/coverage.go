@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"holdfast/internal/document"
 	"holdfast/internal/draft"
 	"holdfast/internal/judge"
 	"holdfast/internal/ladder"
@@ -49,6 +50,10 @@ func newCoverage(value spec.Node, env *Env) (Checker, error) {
 			}
 			return compiled.holds(s)
 		}}
+		examiner.Sources = func() []*document.Document {
+			grounds, _, _ := groundsOf(env, s)
+			return grounds
+		}
 		var judged record.Verdict
 		if examining != nil {
 			examiner.Judge = func(open []draft.Open) { judgeAnswers(ctx, s, &judged, examining, open) }

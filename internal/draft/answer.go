@@ -15,6 +15,7 @@ type part struct {
 	at        extent
 	sentences []Sentence
 	gaps      []Gap
+	drawn     func(*Sentence) bool // from the sources
 
 	filled    bool
 	excused   Outcome // by the section's `when`

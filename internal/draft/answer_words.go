@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"holdfast/internal/document"
 	"holdfast/internal/record"
 )
 
@@ -20,8 +21,9 @@ var (
 	givesReason = lazyRegexp(`(?i)\b(?:because|since|so that|so|due to|owing to|as a result|therefore|in order to|reason)\b`)
 )
 
-// answerByWords credits only a sentence that takes up the question's own words, adds something to them, and is the kind of
-// answer asked for. One that may answer it in other words leaves the question unmeasured.
+// answerByWords credits a sentence that is the kind of answer asked for, and takes up the question's own words and adds to
+// them. The first question is what the heading stands for, so a fact from the sources answers it too. Any other sentence
+// that may answer in other words leaves the question unmeasured.
 func (p *part) answerByWords(q *Question, index int) (Outcome, string) {
 	topic, asked := p.topics[index], setOf(keysOf(q.Ask))
 	when, amount := asksTime().MatchString(q.Ask), asksAmount().MatchString(q.Ask)
@@ -41,10 +43,11 @@ func (p *part) answerByWords(q *Question, index int) (Outcome, string) {
 			may = p.has(s, needsDate) || shared > 0 && p.has(s, needsFigure)
 		case amount:
 			may = (shared > 0 || spare) && p.has(s, needsFigure)
-		default: // the first question is what the heading stands for
+		default:
 			may = shared > 0 || index == 0 && spare || wantsReason && givesReason().MatchString(s.Text)
 		}
-		if may && shared > 0 && (shared > 1 || len(topic) <= 2) && keys.shared(asked) < len(keys) {
+		takesUp := shared > 0 && (shared > 1 || len(topic) <= 2)
+		if may && keys.shared(asked) < len(keys) && (takesUp || index == 0 && p.drawn(s)) {
 			return Answered, record.Clip(s.Text, 2*quotedLength)
 		} else if may && doubtful == nil {
 			doubtful = s
@@ -54,6 +57,33 @@ func (p *part) answerByWords(q *Question, index int) (Outcome, string) {
 		return Unknown, "words cannot tell whether " + Quoted(doubtful.Text) + " answers it: give the question a rule, or use a judge"
 	}
 	return Unanswered, ""
+}
+
+// drawsOn returns a test of whether a sentence restates the sources: they have most of its words, and some side by side.
+// They are read only if it is used.
+func (d Draft) drawsOn(sources func() []*document.Document) func(*Sentence) bool {
+	known := sync.OnceValue(func() map[uint64]bool {
+		details := map[uint64]bool{}
+		for _, s := range d.own() {
+			for i := range s.keys {
+				details[hashRun(s.keys[i:i+1])], details[hashRun(s.keys[max(0, i-1):i+1])] = false, false
+			}
+		}
+		if sources != nil {
+			d.markKnown(details, sources())
+		}
+		return details
+	})
+	return func(s *Sentence) bool {
+		words, paired := 0, false
+		for i, k := range s.keys {
+			if known()[hashRun(s.keys[i:i+1])] {
+				words++
+			}
+			paired = paired || i > 0 && !filler().has(k) && known()[hashRun(s.keys[i-1:i+1])]
+		}
+		return paired && 2*words > len(s.keys)
+	}
 }
 
 // askingWords belong to the asking, and not to what is asked about.

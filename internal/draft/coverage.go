@@ -60,6 +60,8 @@ type Examiner struct {
 	Applies func(when string) (bool, error)
 	// Judge sets the Outcome and Note of the questions that have no rule. With none, their words decide.
 	Judge func(open []Open)
+	// Sources gives the evidence and the input, which tell a fact about the matter from a sentence about anything else.
+	Sources func() []*document.Document
 }
 
 // Open is a question for a judge, with the text that should answer it.
@@ -97,8 +99,9 @@ func (d Draft) Cover(examiner Examiner) *Coverage {
 	gaps := d.gapsBySection(extents)
 	parts := make([]part, len(extents))
 	var open []Open
+	drawn := d.drawsOn(examiner.Sources)
 	for i, section := range d.Template.Sections {
-		parts[i] = part{Draft: d, section: section, at: extents[i], sentences: d.within(extents[i]), gaps: gaps[i]}
+		parts[i] = part{Draft: d, section: section, at: extents[i], sentences: d.within(extents[i]), gaps: gaps[i], drawn: drawn}
 		open = append(open, parts[i].examine(examiner)...)
 	}
 	if len(open) > 0 {
