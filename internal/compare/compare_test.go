@@ -12,6 +12,7 @@ import (
 	"holdfast/internal/metric"
 	"holdfast/internal/record"
 	"holdfast/internal/stats"
+	"holdfast/internal/testkit"
 )
 
 func TestVerdicts(t *testing.T) {
@@ -61,7 +62,7 @@ func twoSides(t *rapid.T, letters string) (a, b []string) {
 
 func TestSwappingTheSidesMirrorsTheVerdict(t *testing.T) {
 	mirror := map[Verdict]Verdict{Improved: Regressed, Regressed: Improved, WithinNoise: WithinNoise, Unmeasured: Unmeasured}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		a, b := twoSides(t, "++--?")
 		if forward, back := passRate(a, b, Rule{}), passRate(b, a, Rule{}); mirror[forward.Verdict] != back.Verdict || *forward.Difference != -*back.Difference {
 			t.Fatalf("%s one way and %s the other", forward.Verdict, back.Verdict)
@@ -70,7 +71,7 @@ func TestSwappingTheSidesMirrorsTheVerdict(t *testing.T) {
 }
 
 func TestTheVerdictAgreesWithItsDirectionAndInterval(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		a, b := twoSides(t, "+-")
 		m := passRate(a, b, Rule{})
 		if m.Verdict == Improved && m.Direction != Better || m.Verdict == Regressed && m.Direction != Worse {
@@ -87,7 +88,7 @@ func TestTheVerdictAgreesWithItsDirectionAndInterval(t *testing.T) {
 
 // However the unmeasured samples would have gone, a gain or a loss that was declared stands.
 func TestNoResultHangsOnUnmeasuredSamples(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		a, b := drawnWords([]float64{0.2, 0.2, 0.2}, 5, stats.NewRand(rapid.Uint64().Draw(t, "seed"))), []string{"++++?", "+++??", "+++++"}
 		b = b[:rapid.IntRange(1, 3).Draw(t, "cases")]
 		verdict := passRate(a, b, Rule{}).Verdict

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"holdfast/internal/testkit"
+
 	"pgregory.net/rapid"
 )
 
@@ -60,7 +62,7 @@ func comments(doc *Document) []Block {
 }
 
 func TestCommentLandsOnItsWords(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.SampledFrom([]string{"£4.2m", "R&D", "<b>", "cost", "é", `"x"`}), 1, 8).Draw(t, "words")
 		picked := rapid.IntRange(0, len(words)-1).Draw(t, "picked")
 		content, _ := ToWord(FromText("# Costs\n\n" + strings.Join(words, " ")))

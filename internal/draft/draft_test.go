@@ -10,6 +10,7 @@ import (
 	"holdfast/internal/document"
 	"holdfast/internal/figure"
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 const formTemplate = `# Paper
@@ -79,7 +80,7 @@ func TestRepeatedTitlesPairOffInOrder(t *testing.T) {
 
 func TestListOfQuestionsReadsBackAsWritten(t *testing.T) {
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("ab #:'\"\\\n\t{[é\u2028\x1b😀")), 1, 12, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		written := &Template{Version: templateVersion, Text: []string{text.Draw(t, "text")}, Sections: []Section{{
 			Title: text.Draw(t, "title"), Optional: rapid.Bool().Draw(t, "optional"), When: text.Draw(t, "when"),
 			Questions: []Question{{Ask: text.Draw(t, "ask"), Mentions: rapid.SliceOfN(text, 0, 2).Draw(t, "mentions")}},
@@ -93,7 +94,7 @@ func TestListOfQuestionsReadsBackAsWritten(t *testing.T) {
 
 func TestAnyChangeToFixedTextIsFound(t *testing.T) {
 	word := rapid.SampledFrom(strings.Fields("the directors shall not confirm that it is accurate"))
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		fixed, around := rapid.SliceOfN(word, 1, 12).Draw(t, "fixed"), rapid.SliceOfN(word, 0, 14).Draw(t, "around")
 		if rapid.Bool().Draw(t, "kept") {
 			around = slices.Insert(around, rapid.IntRange(0, len(around)).Draw(t, "at"), fixed...)

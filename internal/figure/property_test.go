@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/document"
+	"holdfast/internal/testkit"
 )
 
 func grouped(n int64, separator string) string {
@@ -22,7 +23,7 @@ func grouped(n int64, separator string) string {
 }
 
 func TestAnyWayOfWritingAnAmountReadsBackExactly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		whole, cents := rapid.Int64Range(0, 999_999_999).Draw(t, "whole"), rapid.Int64Range(0, 99).Draw(t, "cents")
 		marks := rapid.SampledFrom([][2]string{{",", "."}, {"", "."}, {".", ","}, {"\u202f", ","}, {"'", "."}}).Draw(t, "marks")
 		scale := rapid.SampledFrom([]string{"", "k", " thousand", "m", " million", "bn"}).Draw(t, "scale")
@@ -60,7 +61,7 @@ func inWords(n int64) string {
 }
 
 func TestNumbersInWordsReadBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		n := rapid.Int64Range(2, 999_999_999).Draw(t, "n")
 		if got := Scan("We saw " + inWords(n) + " birds."); len(got) != 1 || got[0].Value.Float() != float64(n) {
 			t.Fatalf("%s reads as %+v", inWords(n), got)
@@ -72,7 +73,7 @@ func TestDecimalArithmeticIsExact(t *testing.T) {
 	decimals := rapid.Custom(func(t *rapid.T) Decimal {
 		return Decimal{rapid.Int64Range(-1e8, 1e8).Draw(t, "digits"), rapid.IntRange(-4, 4).Draw(t, "exp")}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		a, b := decimals.Draw(t, "a"), decimals.Draw(t, "b")
 		product, fits := a.times(b)
 		if a.plus(b).rational().Cmp(new(big.Rat).Add(a.rational(), b.rational())) != 0 || a.compare(b) != a.rational().Cmp(b.rational()) ||
@@ -83,7 +84,7 @@ func TestDecimalArithmeticIsExact(t *testing.T) {
 }
 
 func TestARoundingIsTracedAndTheNextValueIsNot(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		pounds := rapid.Int64Range(1_000_000, 999_000_000).Draw(t, "pounds")
 		e, tenths := evidenceFrom("note", "The cable costs £"+grouped(pounds, ",")+"."), (pounds+50_000)/100_000
 		for stated, want := range map[int64]Status{tenths: Traced, tenths + 1: Untraced} {

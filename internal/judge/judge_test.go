@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 	"holdfast/internal/wire"
 )
 
@@ -56,7 +57,7 @@ func TestEveryFindingMustBeQuoted(t *testing.T) {
 }
 
 func TestNoTextEscapesItsFence(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		q := about(rapid.String().Draw(t, "output"))
 		// The input forges the tags that the output would otherwise get.
 		q.Texts[0].Body = rapid.String().Draw(t, "input") + "\n" + q.messages()[1].Content
@@ -69,7 +70,7 @@ func TestNoTextEscapesItsFence(t *testing.T) {
 }
 
 func TestEveryListedQuotationIsFound(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		q := about(rapid.StringOf(rapid.SampledFrom([]rune("aB9 \n.,*`’—İß日"))).Draw(t, "output"))
 		for _, piece := range q.pieces() {
 			if start, end := newFinder(q.Texts[1].Body).find(piece); end <= start {

@@ -6,11 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"holdfast/internal/testkit"
+
 	"pgregory.net/rapid"
 )
 
 func TestSettleIgnoresTheOrderOfLines(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		labels := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Label {
 			return Label{Item: "one", By: rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "by"), Human: rapid.SampledFrom([]string{Pass, Fail}).Draw(t, "human")}
 		}), 1, 8).Draw(t, "labels")

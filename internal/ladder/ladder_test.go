@@ -9,13 +9,14 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 // TestDefaultLadderMatchesItsDefinition restates the default ladder as plain conditions, and compares the two.
 func TestDefaultLadderMatchesItsDefinition(t *testing.T) {
 	const absent = record.Status("")
 	statuses := append(slices.Repeat([]record.Status{record.Pass}, 12), record.Fail, record.Unmeasured, record.Skipped, absent)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		in := Inputs{Content: record.Pass, WhyNotRun: func(string) string { return "" }}
 		given := map[string]record.Status{}
 		tally := Tally{

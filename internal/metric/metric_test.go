@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 func scoreOf(id string, index int, status record.Status, checks ...record.CheckMark) record.Score {
@@ -81,7 +82,7 @@ func TestOneUnpricedCallMakesTheCostUnknown(t *testing.T) {
 }
 
 func TestAllOfAgreesWithListingEverySubset(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		samples := rapid.IntRange(1, 8).Draw(t, "samples")
 		marked, k := rapid.IntRange(0, samples).Draw(t, "marked"), rapid.IntRange(1, samples).Draw(t, "k")
 		subsets, within := 0.0, 0.0

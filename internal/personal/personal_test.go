@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 func TestPersonalDataIsReplaced(t *testing.T) {
@@ -76,7 +77,7 @@ func TestJSONKeepsItsShapeAndEachValueItsName(t *testing.T) {
 
 func TestNeighbouringNumbersHideNothing(t *testing.T) {
 	values := []string{"4111 1111 1111 1111", "415-555-0132", "+44 7700 900123", "jo@mail.test"}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		parts := rapid.SliceOfN(rapid.OneOf(rapid.SampledFrom(values), rapid.StringMatching(`[1-9][0-9]{0,2}|12/26|and`)), 1, 6).Draw(t, "parts")
 		got := new(Redactor).Text(strings.Join(parts, rapid.SampledFrom([]string{" ", ", ", "; ", "\t"}).Draw(t, "between")))
 		for _, value := range values {

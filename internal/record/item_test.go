@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"holdfast/internal/testkit"
+
 	"pgregory.net/rapid"
 )
 
@@ -16,7 +18,7 @@ func TestAddingTheSameReportsTwiceChangesNothing(t *testing.T) {
 			Corrected: rapid.SampledFrom([]Value{"", "3", "4"}).Draw(t, "corrected"),
 		}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		reports := rapid.SliceOfN(report, 1, 5).Draw(t, "reports")
 		once, _ := Merged(nil, reports)
 		if once == nil {
@@ -30,7 +32,7 @@ func TestAddingTheSameReportsTwiceChangesNothing(t *testing.T) {
 
 func TestTheLatestOutcomeWinsInAnyOrder(t *testing.T) {
 	reports := []*Item{{Time: time.Unix(1e9, 0)}, {Time: time.Unix(1.1e9, 0), Outcome: OK}, {Time: time.Unix(1.2e9, 0), Outcome: Complaint}, {Time: time.Unix(1.3e9, 0)}}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		if item, _ := Merged(nil, rapid.Permutation(reports).Draw(t, "order")); item.Outcome != Complaint || item.Time.Unix() != 1e9 {
 			t.Fatalf("got %+v", item)
 		}

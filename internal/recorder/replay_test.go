@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 func asking(prompts ...string) func(*app) {
@@ -205,7 +206,7 @@ func TestAnotherSDKMatches(t *testing.T) {
 
 func TestRequestsMatchExactlyWhenTheyAreEqual(t *testing.T) {
 	r := newWorld(t, "", counting()).recorder()
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		values := rapid.MapOfN(rapid.StringMatching(`[a-c]`), rapid.SampledFrom([]string{`"x"`, `"x "`, "9007199254740993", "9007199254740992", "null", "[1,2]", "[2,1]"}), 0, 3)
 		a, b := values.Draw(t, "a"), values.Draw(t, "b")
 		key := func(members map[string]string) matchable {

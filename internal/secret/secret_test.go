@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 func TestVariablesAreSecretByName(t *testing.T) {
@@ -66,7 +67,7 @@ func TestOrdinaryValuesAreLeftAlone(t *testing.T) {
 }
 
 func TestNoSpellingSurvives(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		value := "PLANTED" + rapid.StringMatching(`[a-z0-9/+=&<"\\é ]{1,20}9`).Draw(t, "secret")
 		around := rapid.StringMatching(`[a-z {}:]{0,10}`).Draw(t, "around")
 		var s Set

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"holdfast/internal/testkit"
+
 	"pgregory.net/rapid"
 )
 
@@ -61,7 +63,7 @@ func observedSum(strata []Stratum) (sum float64) {
 }
 
 func TestWholeNumbersAgreeWithListingEveryArrangement(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		value := rapid.Map(rapid.IntRange(0, rapid.SampledFrom([]int{1, 3, 20}).Draw(t, "highest")), func(n int) float64 { return float64(n) })
 		strata := strataOf(value).Draw(t, "strata")
 		strata = append(strata, Stratum{A: []float64{0, 1}, B: []float64{1}})
@@ -72,7 +74,7 @@ func TestWholeNumbersAgreeWithListingEveryArrangement(t *testing.T) {
 }
 
 func TestSwappingTheSidesSwapsTheTails(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		value := rapid.Map(rapid.IntRange(-4000, 4000), func(n int) float64 { return float64(n) / 7 })
 		strata := strataOf(value).Draw(t, "strata")
 		swapped := slices.Clone(strata)

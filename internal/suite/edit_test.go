@@ -11,6 +11,7 @@ import (
 
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
+	"holdfast/internal/testkit"
 )
 
 // TestEditChangesOnlyItsKey marks what goes with «», and what comes with ‹›.
@@ -93,7 +94,7 @@ func TestWrittenValuesReadBackTheSame(t *testing.T) {
 		leaf := rapid.OneOf(text.AsAny(), text.AsAny(), rapid.Float64().AsAny(), rapid.Int().AsAny(), rapid.Bool().AsAny(), rapid.Just[any](nil))
 		return rapid.OneOf(leaf, leaf, rapid.SliceOfN(value, 0, 3).AsAny(), rapid.MapOfN(text, value, 0, 3).AsAny())
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		want := record.ValueOf(value.Draw(t, "value"))
 		written := "-" + blockText(want, "  ", true)
 		if got, err := spec.Parse("", []byte(written)); got.Value != "["+want+"]" {

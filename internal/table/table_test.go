@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"holdfast/internal/testkit"
+
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 )
@@ -144,7 +146,7 @@ func TestScalarTypesWholeColumns(t *testing.T) {
 func TestWhatEncodingCSVWritesIsReadBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.csv")
 	cell := rapid.StringOfN(rapid.RuneFrom([]rune("aé \",;\t|\n")), 0, 8, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		want := rapid.SliceOfN(cell, 1, 6).Draw(t, "cells")
 		var text bytes.Buffer
 		writer := csv.NewWriter(&text)

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 func scopeOf(input record.Value) scope {
@@ -92,7 +93,7 @@ func markup() *rapid.Generator[string] {
 }
 
 func TestCaseTextArrivesUnchanged(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		text := markup().Draw(t, "text")
 		source := rapid.SampledFrom([]string{"<{{ input }}>", "<{% if true %}{{ input }}{% endif %}>", "{% set x = input %}<{{ x }}>"}).Draw(t, "template")
 		compiled, _ := compileTemplate(source)
@@ -105,7 +106,7 @@ func TestCaseTextArrivesUnchanged(t *testing.T) {
 func TestShortcutAgreesWithTheInterpreter(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", " ", "\n", "\r\n", "{", "}}", "{{ input }}", "{{ v }}", "{{- v -}}", "{{ input.v }}", "{# c #}"})
 	values := rapid.SampledFrom([]string{`"x\n"`, `1.50`, `-0`, `1e3`, `7`, `true`, `null`, `[1,"a"]`, `{"b":1,"a":[]}`})
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		compiled, err := compileTemplate(strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""))
 		if err != nil {
 			return

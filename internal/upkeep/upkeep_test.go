@@ -11,6 +11,7 @@ import (
 
 	"holdfast/internal/record"
 	"holdfast/internal/stats"
+	"holdfast/internal/testkit"
 )
 
 var today = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
@@ -103,7 +104,7 @@ func TestFailuresAreSortedByTheWordsThatSetThemApart(t *testing.T) {
 
 func TestDamageChangesAnOutputAndAFigureKeepsItsForm(t *testing.T) {
 	leaf := rapid.OneOf(rapid.Float64().AsAny(), rapid.Int().AsAny(), rapid.StringMatching(`[a-c 0-9.,$"\x01]{1,12}`).AsAny())
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		output := record.ValueOf(rapid.OneOf(leaf, rapid.MapOfN(rapid.StringMatching(`k[0-9]`), leaf, 1, 4).AsAny()).Draw(t, "output"))
 		for _, damage := range Damages([]*record.Sample{{Output: output}, {Output: `"another"`}}, 0) {
 			got := damage.Sample.Output

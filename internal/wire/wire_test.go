@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"holdfast/internal/record"
+	"holdfast/internal/testkit"
 )
 
 func events(data ...string) string {
@@ -88,7 +89,7 @@ func TestOneCallReadsTheSameInEveryFormat(t *testing.T) {
 }
 
 func TestAReplyCutAnywhereIsNeverTakenForWhole(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		f := rapid.SampledFrom(oneCall).Draw(t, "fixture")
 		whole := f.read()
 		f.body = f.body[:rapid.IntRange(0, len(f.body)).Draw(t, "length")]
