@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/grade"
 	"holdfast/internal/personal"
 	"holdfast/internal/record"
@@ -168,11 +169,7 @@ func (w *caseWriter) write(comment string) error {
 		return nil
 	}
 	for name, content := range w.files {
-		path := filepath.Join(filepath.Dir(w.File), filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, content, 0o666); err != nil {
+		if err := disk.Write(filepath.Join(filepath.Dir(w.File), filepath.FromSlash(name)), content); err != nil {
 			return err
 		}
 	}

@@ -91,7 +91,7 @@ func (g *Graded) keepDigest(grading store.Grading) {
 			places[score.Marks], d.Marks = int32(len(d.Marks)), append(d.Marks, string(record.ValueOf(score.Marks)))
 		}
 		d.Case[i], d.Index[i], d.Mark[i] = int32(len(d.Cases)-1), int32(score.Index), places[score.Marks]
-		d.Costs[i], d.Latencies[i] = orNaN(score.Cost), orNaN(score.LatencyMS)
+		d.Costs[i], d.Latencies[i] = metric.OrNaN(score.Cost), metric.OrNaN(score.LatencyMS)
 	}
 	var packed bytes.Buffer
 	if gob.NewEncoder(&packed).Encode(d) == nil {
@@ -129,13 +129,6 @@ func (e *Engine) digested(run *record.Run, grading store.Grading) *Graded {
 		}
 	}
 	return g
-}
-
-func orNaN(value *float64) float64 {
-	if value == nil {
-		return math.NaN()
-	}
-	return *value
 }
 
 func unlessNaN(value *float64) *float64 {

@@ -1,15 +1,15 @@
 package engine
 
 import (
-	"os"
 	"sync/atomic"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 )
 
 // spill keeps samples in a scratch file until they are wanted again. It is safe for concurrent use.
 type spill struct {
-	file *os.File
+	file *disk.Scratch
 	end  atomic.Int64
 }
 
@@ -17,11 +17,10 @@ type spill struct {
 type spilled struct{ start, size int64 }
 
 func newSpill(dir string) (*spill, error) {
-	file, err := os.CreateTemp(dir, "replayed-")
+	file, err := disk.NewScratch(dir, "replayed-")
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // so that a kill leaves nothing behind, where an open file can be removed
 	return &spill{file: file}, nil
 }
 
@@ -43,7 +42,4 @@ func (s *spill) get(at spilled) (samples []record.Graded, err error) {
 	return samples, err
 }
 
-func (s *spill) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
-}
+func (s *spill) close() { s.file.Discard() }

@@ -124,7 +124,7 @@ func (f *Frame) Sources() []Source {
 	sources := []Source{
 		source(Column{Name: PassRate, Share: true}, func(s *record.Score) (float64, bool) { return passValue(s.Status), true }),
 		{Name: CostPerCase, Column: f.costColumn},
-		source(Column{Name: Latency}, func(s *record.Score) (float64, bool) { return orNaN(s.LatencyMS), s.LatencyMS != nil }),
+		source(Column{Name: Latency}, func(s *record.Score) (float64, bool) { return OrNaN(s.LatencyMS), s.LatencyMS != nil }),
 	}
 	if f.anySample(func(s *record.Score) bool { return s.Level != nil }) {
 		sources = append(sources, source(Column{Name: Level}, levelValue))
@@ -168,7 +168,7 @@ func (f *Frame) costColumn() *Column {
 		if s.Cost == nil && len(s.Models) == 0 {
 			return 0, priced && s.State == record.Done
 		}
-		return orNaN(s.Cost), priced
+		return OrNaN(s.Cost), priced
 	})
 }
 
@@ -214,7 +214,8 @@ func passValue(status record.Status) float64 {
 	}
 }
 
-func orNaN(value *float64) float64 {
+// OrNaN is a value, or NaN when it is unknown.
+func OrNaN(value *float64) float64 {
 	if value == nil {
 		return math.NaN()
 	}

@@ -2,8 +2,8 @@ package target
 
 import (
 	"encoding/binary"
-	"os"
 
+	"holdfast/internal/disk"
 	"holdfast/internal/record"
 	"holdfast/internal/spec"
 )
@@ -13,7 +13,7 @@ const spoolMemory = 2 << 20
 // spool holds rows: the latest in memory and the rest in a temporary file, so that memory stays flat.
 // Once filled, it is safe for concurrent reading.
 type spool struct {
-	file    *os.File
+	file    *disk.Scratch
 	written int64
 	latest  []byte
 }
@@ -39,11 +39,9 @@ func (s *spool) put(cells []spec.Member) (row spooled, err error) {
 
 func (s *spool) spill() (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "holdfast-outputs-"); err != nil {
+		if s.file, err = disk.NewScratch("", "holdfast-outputs-"); err != nil {
 			return err
 		}
-		// Where an open file can be removed, not even kill -9 leaves it behind.
-		_ = os.Remove(s.file.Name())
 	}
 	_, err = s.file.Write(s.latest)
 	s.written, s.latest = s.written+int64(len(s.latest)), s.latest[:0]
@@ -71,9 +69,4 @@ func (s *spool) get(row spooled) (cells []spec.Member, err error) {
 	return cells, nil
 }
 
-func (s *spool) close() {
-	if s.file != nil {
-		_ = s.file.Close()
-		_ = os.Remove(s.file.Name())
-	}
-}
+func (s *spool) close() { s.file.Discard() }
